@@ -1,0 +1,1 @@
+"""The gRPC API: validate, record, enqueue, answer."""

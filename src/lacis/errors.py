@@ -1,0 +1,23 @@
+"""The errors that lacis raises on purpose."""
+
+from typing import Self
+
+
+class LacisError(Exception):
+    """An error whose message is meant for the user, with no traceback."""
+
+
+class InputError(LacisError, ValueError):
+    """Bad input. `problems` pairs each field at fault with the cause."""
+
+    def __init__(self, field: str, cause: str, *others: tuple[str, str]) -> None:
+        super().__init__(field, cause, *others)
+        self.problems = [(field, cause), *others]
+
+    @classmethod
+    def of(cls, problems: list[tuple[str, str]]) -> Self:
+        return cls(*problems[0], *problems[1:])
+
+    def __str__(self) -> str:
+        # Options are nested on the wire alone, and every interface should say the same words.
+        return "; ".join(f"{field.removeprefix('options.')}: {cause}" for field, cause in self.problems)

@@ -1,0 +1,1 @@
+"""Jobs as plans of independent units, and the in-process runner."""

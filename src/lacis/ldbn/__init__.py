@@ -1,0 +1,1 @@
+"""Labelled dynamic Bayesian networks (Auclair, Peyrard and Sabbadin)."""

@@ -1,0 +1,1 @@
+"""The Celery worker: it runs units, advances plans and recovers lost work."""
