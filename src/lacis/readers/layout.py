@@ -1,13 +1,42 @@
 """The options that say what a file does not. They act where the file is read, and never cross the wire."""
 
+from typing import Annotated, Any, Literal
+
+from pydantic import BeforeValidator, ConfigDict, PositiveFloat
+
 from lacis.records import Record
+
+Columns = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str | int) else names)]
+Period = Literal["day", "week", "month", "quarter", "year"]
 
 
 class GraphLayout(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     directed: bool | None = None
     """Whether edges have a direction. By default the format's flag, a matrix's symmetry or the listed pairs decide."""
+    source: str | None = None
+    """The column where edges start: its name, or its number from 1. By default `source`, `from` or the first."""
+    target: str | None = None
+    """The column where edges end: its name, or its number from 1. By default `target`, `to` or the second."""
+    nodes: Any = None
+    """Every node, those with no edge included: a list of names, or a file with a name on each line."""
 
 
 class SurveyLayout(Record):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    site: str | None = "site"
+    """The column that names the site. With no `site` column there is one site."""
+    time: Columns | None = ("time",)
+    """The time column, or several such as year and month. With no `time`, `year` or `date` column, row order."""
+    step: Period | PositiveFloat | None = None
+    """The length of a time step: day, week, month, quarter, year, or a number (of days, for dates)."""
     protected: str | None = None
     """The 0/1 column that marks protection. By default one called `protected`, if any."""
+    species: Columns | None = None
+    """The columns that are species. By default all that have no other role."""
+    ignore: Columns = ()
+    """Columns to leave out."""
+    replicates: Literal["max", "mean", "sum"] | None = None
+    """How to merge rows of the same site and time step. By default they are refused."""

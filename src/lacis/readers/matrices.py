@@ -1,0 +1,74 @@
+"""Adjacency matrices. Batches of small graphs come this way, so it imports neither pandas nor SciPy."""
+
+from typing import Any
+
+import numpy as np
+
+from lacis.data.graph import Graph, Nodes
+from lacis.errors import InputError
+
+
+def from_dense(source: Any, directed: bool | None) -> Graph:
+    """Read an array or nested lists: any entry above zero is an edge from its row to its column."""
+    if isinstance(source, np.ma.MaskedArray) and np.ma.is_masked(source):
+        raise InputError("graph", "the matrix has masked entries: list unknown pairs in `unobserved`")
+    try:
+        matrix = np.asarray(source)
+    except ValueError:
+        raise InputError("graph", "the matrix is ragged: its rows differ in length") from None
+    _check_square(matrix)
+    cells = np.flatnonzero(matrix if matrix.dtype == bool else matrix != 0)
+    return _graph(len(matrix), cells, None if matrix.dtype == bool else matrix.take(cells), directed)
+
+
+def from_sparse(source: Any, directed: bool | None) -> Graph:
+    _check_square(source)
+    matrix = source.tocsr(copy=True)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    count = matrix.shape[0]
+    cells = np.repeat(np.arange(count) * count, np.diff(matrix.indptr)) + matrix.indices
+    return _graph(count, cells, matrix.data, directed)
+
+
+def _check_square(matrix: Any) -> None:
+    shape = matrix.shape
+    if 0 in shape:
+        raise InputError("graph", "the matrix is empty")
+    if len(shape) != 2 or shape[0] != shape[1]:
+        hint = "; pass a list of edges as a DataFrame" if shape[1:] in ((2,), (3,)) else ""
+        raise InputError("graph", f"an adjacency matrix must be square, and this one has shape {shape}{hint}")
+    if matrix.dtype.kind not in "biuf":
+        raise InputError("graph", "the matrix must hold real numbers alone")
+    if shape[0] < 2:
+        raise InputError("graph", "a graph needs at least 2 nodes")
+
+
+def _graph(count: int, cells: Any, weights: Any, directed: bool | None) -> Graph:
+    """Build the graph from the sorted flat positions of the entries that are not zero."""
+    notes = []
+    if weights is not None and (weighted := np.count_nonzero(weights != 1)):
+        if (faults := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
+            weight, (row, column) = weights[faults[0]], divmod(int(cells[faults[0]]), count)
+            cause = "NaN: list unknown pairs in `unobserved`" if np.isnan(weight) else f"{weight}"
+            raise InputError("graph", f"entries must be finite and not negative, and [{row}, {column}] is {cause}")
+        notes.append(f"Set aside {weighted:,} weights: any entry above 0 is an edge.")
+    cells = cells.astype(np.int32 if count * count < 2**31 else np.int64)
+    sources = cells // count
+    targets = cells - sources * count
+    if loops := np.count_nonzero(sources == targets):
+        notes.append(f"Set aside {loops:,} loops.")
+        proper = sources != targets
+        cells, sources, targets = cells[proper], sources[proper], targets[proper]
+    how = "directed" if directed else "undirected"
+    if not directed:
+        upper = sources < targets
+        if 2 * np.count_nonzero(upper) == len(cells) and np.array_equal(np.sort(targets * count + sources), cells):
+            how = "undirected, since it is symmetric" if directed is None else how
+            directed, sources, targets = False, sources[upper], targets[upper]
+        elif directed is None:
+            directed, how = True, "directed (row to column), since it is not symmetric"
+        else:
+            how += ", with an edge wherever either direction has one"
+    notes.insert(0, f"Read an adjacency matrix as {how}.")
+    return Graph(nodes=Nodes(count=count), sources=sources, targets=targets, directed=directed, notes=tuple(notes))
