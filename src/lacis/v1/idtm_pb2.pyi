@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from lacis.v1 import arrays_pb2 as _arrays_pb2
 from lacis.v1 import graph_pb2 as _graph_pb2
 import builtins as _builtins
 import sys
@@ -17,46 +21,144 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _IdtmMethod:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _IdtmMethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_IdtmMethod.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    IDTM_METHOD_UNSPECIFIED: _IdtmMethod.ValueType  # 0
+    """Refused: leave the field out for the default."""
+    IDTM_METHOD_LBFGS: _IdtmMethod.ValueType  # 1
+    """The fast optimiser."""
+    IDTM_METHOD_SLP: _IdtmMethod.ValueType  # 2
+    """The paper's sequential linear programming."""
+
+class IdtmMethod(_IdtmMethod, metaclass=_IdtmMethodEnumTypeWrapper):
+    """How the ideal-type model's likelihood is maximised."""
+
+IDTM_METHOD_UNSPECIFIED: IdtmMethod.ValueType  # 0
+"""Refused: leave the field out for the default."""
+IDTM_METHOD_LBFGS: IdtmMethod.ValueType  # 1
+"""The fast optimiser."""
+IDTM_METHOD_SLP: IdtmMethod.ValueType  # 2
+"""The paper's sequential linear programming."""
+Global___IdtmMethod: _TypeAlias = IdtmMethod  # noqa: Y015
+
 @_typing.final
 class IdtmOptions(_message.Message):
+    """The options of an ideal-type fit."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
+    TYPES_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    starts: _builtins.int
+    """Run exactly this many starts, all to the end. Left out, fewer as the graph grows."""
     seed: _builtins.int
+    """The same seed gives the same result on any number of workers. Left out, 0."""
+    method: Global___IdtmMethod.ValueType
+    """Left out, IDTM_METHOD_LBFGS."""
+    @_builtins.property
+    def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Q, the number of ideal types: exactly one value, from 1 to 128 and at most the number of nodes."""
+
     def __init__(
         self,
         *,
+        types: _abc.Iterable[_builtins.int] | None = ...,
+        starts: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
+        method: Global___IdtmMethod.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_method", b"_method", "_seed", b"_seed", "_starts", b"_starts", "method", b"method", "seed", b"seed", "starts", b"starts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_method", b"_method", "_seed", b"_seed", "_starts", b"_starts", "method", b"method", "seed", b"seed", "starts", b"starts", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__starts: _TypeAlias = _typing.Literal["starts"]  # noqa: Y015
+    _WhichOneofArgType__starts: _TypeAlias = _typing.Literal["_starts", b"_starts"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__starts) -> _WhichOneofReturnType__starts | None: ...
 
 Global___IdtmOptions: _TypeAlias = IdtmOptions  # noqa: Y015
 
 @_typing.final
+class IdtmParameters(_message.Message):
+    """The parameters of the model, in which edges are independent with probabilities Z A Z'."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    MEMBERSHIPS_FIELD_NUMBER: _builtins.int
+    CONNECTIVITY_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def memberships(self) -> _arrays_pb2.Floats:
+        """Z, nodes x types. Each row sums to 1."""
+
+    @_builtins.property
+    def connectivity(self) -> _arrays_pb2.Floats:
+        """A, types x types, between 0 and 1. Symmetric if the graph is undirected."""
+
+    def __init__(
+        self,
+        *,
+        memberships: _arrays_pb2.Floats | None = ...,
+        connectivity: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "memberships", b"memberships"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "memberships", b"memberships"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IdtmParameters: _TypeAlias = IdtmParameters  # noqa: Y015
+
+@_typing.final
 class IdtmJob(_message.Message):
+    """A request to fit the ideal-type model."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     GRAPH_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
+    INIT_FIELD_NUMBER: _builtins.int
+    UNOBSERVED_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def graph(self) -> _graph_pb2.Graph: ...
+    def graph(self) -> _graph_pb2.Graph:
+        """At most 100,000 nodes."""
+
     @_builtins.property
-    def options(self) -> Global___IdtmOptions: ...
+    def options(self) -> Global___IdtmOptions:
+        """Must give `types`."""
+
+    @_builtins.property
+    def init(self) -> Global___IdtmParameters:
+        """Where the first start begins. May be left out."""
+
+    @_builtins.property
+    def unobserved(self) -> _arrays_pb2.Ints:
+        """Pairs of node numbers (k x 2) left out of the likelihood, whether or not they are listed as edges."""
+
     def __init__(
         self,
         *,
         graph: _graph_pb2.Graph | None = ...,
         options: Global___IdtmOptions | None = ...,
+        init: Global___IdtmParameters | None = ...,
+        unobserved: _arrays_pb2.Ints | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "init", b"init", "options", b"options", "unobserved", b"unobserved"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["graph", b"graph", "init", b"init", "options", b"options", "unobserved", b"unobserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -64,19 +166,81 @@ Global___IdtmJob: _TypeAlias = IdtmJob  # noqa: Y015
 
 @_typing.final
 class IdtmResult(_message.Message):
+    """The best of a job's starts."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     OPTIONS_FIELD_NUMBER: _builtins.int
+    NODES_FIELD_NUMBER: _builtins.int
+    DIRECTED_FIELD_NUMBER: _builtins.int
+    EDGES_FIELD_NUMBER: _builtins.int
+    UNOBSERVED_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    TYPES_FIELD_NUMBER: _builtins.int
+    MEMBERSHIPS_FIELD_NUMBER: _builtins.int
+    CONNECTIVITY_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    CONVERGED_FIELD_NUMBER: _builtins.int
+    START_LOG_LIKELIHOODS_FIELD_NUMBER: _builtins.int
+    STARTS_AT_BEST_FIELD_NUMBER: _builtins.int
+    directed: _builtins.bool
+    """Whether the graph was taken as directed."""
+    edges: _builtins.int
+    """How many edges the likelihood counts."""
+    unobserved: _builtins.int
+    """How many pairs it leaves out."""
+    types: _builtins.int
+    """Q."""
+    log_likelihood: _builtins.float
+    """Of exactly `memberships` and `connectivity`. An undirected pair counts once."""
+    converged: _builtins.bool
+    """Whether the best start stopped gaining before its limit on iterations."""
+    starts_at_best: _builtins.int
+    """How many starts reached the best value."""
     @_builtins.property
-    def options(self) -> Global___IdtmOptions: ...
+    def options(self) -> Global___IdtmOptions:
+        """As they were applied: `starts` is filled in."""
+
+    @_builtins.property
+    def nodes(self) -> _graph_pb2.Nodes:
+        """The nodes, in the order of the rows of `memberships`."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the graph was read."""
+
+    @_builtins.property
+    def memberships(self) -> _arrays_pb2.Floats:
+        """Z, nodes x types, with the largest type first."""
+
+    @_builtins.property
+    def connectivity(self) -> _arrays_pb2.Floats:
+        """A: the probability of an edge from the row's ideal type to the column's."""
+
+    @_builtins.property
+    def start_log_likelihoods(self) -> _arrays_pb2.Floats:
+        """Where each start ended, in order."""
+
     def __init__(
         self,
         *,
         options: Global___IdtmOptions | None = ...,
+        nodes: _graph_pb2.Nodes | None = ...,
+        directed: _builtins.bool = ...,
+        edges: _builtins.int = ...,
+        unobserved: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
+        types: _builtins.int = ...,
+        memberships: _arrays_pb2.Floats | None = ...,
+        connectivity: _arrays_pb2.Floats | None = ...,
+        log_likelihood: _builtins.float = ...,
+        converged: _builtins.bool = ...,
+        start_log_likelihoods: _arrays_pb2.Floats | None = ...,
+        starts_at_best: _builtins.int = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "memberships", b"memberships", "nodes", b"nodes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "converged", b"converged", "directed", b"directed", "edges", b"edges", "log_likelihood", b"log_likelihood", "memberships", b"memberships", "nodes", b"nodes", "notes", b"notes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
