@@ -22,20 +22,45 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from lacis.v1 import arrays_pb2 as lacis_dot_v1_dot_arrays__pb2
 from lacis.v1 import survey_pb2 as lacis_dot_v1_dot_survey__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/ldbn.proto\x12\x08lacis.v1\x1a\x15lacis/v1/survey.proto\")\n\x0bLdbnOptions\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x42\x07\n\x05_seed\"S\n\x07LdbnJob\x12 \n\x06survey\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Survey\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\"4\n\nLdbnResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.LdbnOptionsb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/ldbn.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\x1a\x15lacis/v1/survey.proto\"\xac\x01\n\tThreshold\x12\x12\n\x05\x61\x62ove\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06median\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x31\n\x07species\x18\x03 \x03(\x0b\x32 .lacis.v1.Threshold.SpeciesEntry\x1a.\n\x0cSpeciesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_aboveB\t\n\x07_median\"\xb2\x03\n\x0bLdbnOptions\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x31\n\x06levels\x18\x02 \x03(\x0b\x32!.lacis.v1.LdbnOptions.LevelsEntry\x12&\n\tthreshold\x18\x03 \x01(\x0b\x32\x13.lacis.v1.Threshold\x12\'\n\x05model\x18\x04 \x01(\x0e\x32\x13.lacis.v1.LdbnModelH\x01\x88\x01\x01\x12)\n\x06method\x18\x05 \x01(\x0e\x32\x14.lacis.v1.LdbnMethodH\x02\x88\x01\x01\x12\x18\n\x0bmax_parents\x18\x06 \x01(\rH\x03\x88\x01\x01\x12\x13\n\x06starts\x18\x07 \x01(\rH\x04\x88\x01\x01\x12\x17\n\nmax_rounds\x18\x08 \x01(\rH\x05\x88\x01\x01\x12\x15\n\x08presolve\x18\t \x01(\x08H\x06\x88\x01\x01\x1a-\n\x0bLevelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_seedB\x08\n\x06_modelB\t\n\x07_methodB\x0e\n\x0c_max_parentsB\t\n\x07_startsB\r\n\x0b_max_roundsB\x0b\n\t_presolve\"S\n\x07LdbnJob\x12 \n\x06survey\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Survey\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\"\xb8\x01\n\tLdbnEdges\x12\x1f\n\x07sources\x18\x01 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07targets\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1e\n\x06labels\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\'\n\rprobabilities\x18\x04 \x01(\x0b\x32\x10.lacis.v1.Floats\x12 \n\x08selected\x18\x05 \x01(\x0b\x32\x0e.lacis.v1.Ints\"X\n\x0bLdbnProgram\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.lacis.v1.ProgramStatus\x12\x0b\n\x03gap\x18\x02 \x01(\x01\x12\x13\n\x0btransitions\x18\x03 \x01(\r\"\x97\x03\n\nLdbnResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\x12\x0f\n\x07species\x18\x02 \x03(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\"\n\x05\x65\x64ges\x18\x05 \x01(\x0b\x32\x13.lacis.v1.LdbnEdges\x12\x38\n\nparameters\x18\x06 \x03(\x0b\x32$.lacis.v1.LdbnResult.ParametersEntry\x12\r\n\x05score\x18\x07 \x01(\x01\x12\x14\n\x0cround_scores\x18\x08 \x03(\x01\x12\x11\n\tconverged\x18\t \x01(\x08\x12\'\n\x08programs\x18\n \x03(\x0b\x32\x15.lacis.v1.LdbnProgram\x12\r\n\x05sites\x18\x0b \x01(\r\x12\x13\n\x0btransitions\x18\x0c \x01(\r\x12\x0c\n\x04gaps\x18\r \x01(\r\x12\r\n\x05notes\x18\x0e \x03(\t\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01*>\n\tLdbnModel\x12\x1a\n\x16LDBN_MODEL_UNSPECIFIED\x10\x00\x12\x15\n\x11LDBN_MODEL_SHARED\x10\x01*F\n\nLdbnMethod\x12\x1b\n\x17LDBN_METHOD_UNSPECIFIED\x10\x00\x12\x1b\n\x17LDBN_METHOD_RESTORATION\x10\x01*\x87\x01\n\rProgramStatus\x12\x1e\n\x1aPROGRAM_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n\x16PROGRAM_STATUS_OPTIMAL\x10\x01\x12\x1b\n\x17PROGRAM_STATUS_FEASIBLE\x10\x02\x12\x1d\n\x19PROGRAM_STATUS_RESTRICTED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lacis.v1.ldbn_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_LDBNOPTIONS']._serialized_start=56
-  _globals['_LDBNOPTIONS']._serialized_end=97
-  _globals['_LDBNJOB']._serialized_start=99
-  _globals['_LDBNJOB']._serialized_end=182
-  _globals['_LDBNRESULT']._serialized_start=184
-  _globals['_LDBNRESULT']._serialized_end=236
+  _globals['_THRESHOLD_SPECIESENTRY']._loaded_options = None
+  _globals['_THRESHOLD_SPECIESENTRY']._serialized_options = b'8\001'
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._loaded_options = None
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_options = b'8\001'
+  _globals['_LDBNRESULT_PARAMETERSENTRY']._loaded_options = None
+  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_options = b'8\001'
+  _globals['_LDBNMODEL']._serialized_start=1463
+  _globals['_LDBNMODEL']._serialized_end=1525
+  _globals['_LDBNMETHOD']._serialized_start=1527
+  _globals['_LDBNMETHOD']._serialized_end=1597
+  _globals['_PROGRAMSTATUS']._serialized_start=1600
+  _globals['_PROGRAMSTATUS']._serialized_end=1735
+  _globals['_THRESHOLD']._serialized_start=80
+  _globals['_THRESHOLD']._serialized_end=252
+  _globals['_THRESHOLD_SPECIESENTRY']._serialized_start=185
+  _globals['_THRESHOLD_SPECIESENTRY']._serialized_end=231
+  _globals['_LDBNOPTIONS']._serialized_start=255
+  _globals['_LDBNOPTIONS']._serialized_end=689
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_start=559
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_end=604
+  _globals['_LDBNJOB']._serialized_start=691
+  _globals['_LDBNJOB']._serialized_end=774
+  _globals['_LDBNEDGES']._serialized_start=777
+  _globals['_LDBNEDGES']._serialized_end=961
+  _globals['_LDBNPROGRAM']._serialized_start=963
+  _globals['_LDBNPROGRAM']._serialized_end=1051
+  _globals['_LDBNRESULT']._serialized_start=1054
+  _globals['_LDBNRESULT']._serialized_end=1461
+  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_start=1412
+  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_end=1461
 # @@protoc_insertion_point(module_scope)

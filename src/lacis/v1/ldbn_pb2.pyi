@@ -3,8 +3,12 @@
 isort:skip_file
 """
 
+from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from lacis.v1 import arrays_pb2 as _arrays_pb2
 from lacis.v1 import survey_pb2 as _survey_pb2
 import builtins as _builtins
 import sys
@@ -17,37 +21,248 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _LdbnModel:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LdbnModelEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LdbnModel.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LDBN_MODEL_UNSPECIFIED: _LdbnModel.ValueType  # 0
+    LDBN_MODEL_SHARED: _LdbnModel.ValueType  # 1
+    """The paper's four parameters, shared by all species."""
+
+class LdbnModel(_LdbnModel, metaclass=_LdbnModelEnumTypeWrapper):
+    """The model of a species' next state."""
+
+LDBN_MODEL_UNSPECIFIED: LdbnModel.ValueType  # 0
+LDBN_MODEL_SHARED: LdbnModel.ValueType  # 1
+"""The paper's four parameters, shared by all species."""
+Global___LdbnModel: _TypeAlias = LdbnModel  # noqa: Y015
+
+class _LdbnMethod:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _LdbnMethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LdbnMethod.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    LDBN_METHOD_UNSPECIFIED: _LdbnMethod.ValueType  # 0
+    LDBN_METHOD_RESTORATION: _LdbnMethod.ValueType  # 1
+    """The paper's Restoration-Estimation."""
+
+class LdbnMethod(_LdbnMethod, metaclass=_LdbnMethodEnumTypeWrapper):
+    """How the network is learned."""
+
+LDBN_METHOD_UNSPECIFIED: LdbnMethod.ValueType  # 0
+LDBN_METHOD_RESTORATION: LdbnMethod.ValueType  # 1
+"""The paper's Restoration-Estimation."""
+Global___LdbnMethod: _TypeAlias = LdbnMethod  # noqa: Y015
+
+class _ProgramStatus:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _ProgramStatusEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_ProgramStatus.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    PROGRAM_STATUS_UNSPECIFIED: _ProgramStatus.ValueType  # 0
+    PROGRAM_STATUS_OPTIMAL: _ProgramStatus.ValueType  # 1
+    """They are proved best, at the result's parameters."""
+    PROGRAM_STATUS_FEASIBLE: _ProgramStatus.ValueType  # 2
+    """The solver met its limit before a proof."""
+    PROGRAM_STATUS_RESTRICTED: _ProgramStatus.ValueType  # 3
+    """The program was too large, and candidates were dropped without proof."""
+
+class ProgramStatus(_ProgramStatus, metaclass=_ProgramStatusEnumTypeWrapper):
+    """What is known of a species' parents."""
+
+PROGRAM_STATUS_UNSPECIFIED: ProgramStatus.ValueType  # 0
+PROGRAM_STATUS_OPTIMAL: ProgramStatus.ValueType  # 1
+"""They are proved best, at the result's parameters."""
+PROGRAM_STATUS_FEASIBLE: ProgramStatus.ValueType  # 2
+"""The solver met its limit before a proof."""
+PROGRAM_STATUS_RESTRICTED: ProgramStatus.ValueType  # 3
+"""The program was too large, and candidates were dropped without proof."""
+Global___ProgramStatus: _TypeAlias = ProgramStatus  # noqa: Y015
+
 @_typing.final
-class LdbnOptions(_message.Message):
+class Threshold(_message.Message):
+    """What counts as present."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
+    @_typing.final
+    class SpeciesEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    ABOVE_FIELD_NUMBER: _builtins.int
+    MEDIAN_FIELD_NUMBER: _builtins.int
+    SPECIES_FIELD_NUMBER: _builtins.int
+    above: _builtins.float
+    """A value above this number. Left out, 0."""
+    median: _builtins.bool
+    """Use each species' median in place of `above`."""
+    @_builtins.property
+    def species(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """A number for each of these species, which overrides the other two fields."""
+
+    def __init__(
+        self,
+        *,
+        above: _builtins.float | None = ...,
+        median: _builtins.bool | None = ...,
+        species: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_above", b"_above", "_median", b"_median", "above", b"above", "median", b"median"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_above", b"_above", "_median", b"_median", "above", b"above", "median", b"median", "species", b"species"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__above: _TypeAlias = _typing.Literal["above"]  # noqa: Y015
+    _WhichOneofArgType__above: _TypeAlias = _typing.Literal["_above", b"_above"]  # noqa: Y015
+    _WhichOneofReturnType__median: _TypeAlias = _typing.Literal["median"]  # noqa: Y015
+    _WhichOneofArgType__median: _TypeAlias = _typing.Literal["_median", b"_median"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__above) -> _WhichOneofReturnType__above | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__median) -> _WhichOneofReturnType__median | None: ...
+
+Global___Threshold: _TypeAlias = Threshold  # noqa: Y015
+
+@_typing.final
+class LdbnOptions(_message.Message):
+    """Every option may be left out."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class LevelsEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SEED_FIELD_NUMBER: _builtins.int
+    LEVELS_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    MAX_PARENTS_FIELD_NUMBER: _builtins.int
+    STARTS_FIELD_NUMBER: _builtins.int
+    MAX_ROUNDS_FIELD_NUMBER: _builtins.int
+    PRESOLVE_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
+    """Fixes every random choice. Left out, 0."""
+    model: Global___LdbnModel.ValueType
+    """Left out, shared."""
+    method: Global___LdbnMethod.ValueType
+    """Left out, restoration."""
+    max_parents: _builtins.int
+    """The most species that may act on any one species: 1 to 10. Left out, 5."""
+    starts: _builtins.int
+    """How many starting parameters to climb from: 1 to 256. Left out, 4."""
+    max_rounds: _builtins.int
+    """A cap on the restoration rounds of each start: 1 to 1000. Left out, 30."""
+    presolve: _builtins.bool
+    """Shrink each 0-1 program with a compiled search before OR-Tools solves it. Left out, true."""
+    @_builtins.property
+    def levels(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """Each species' trophic level. Levels may be fractional, and species may be left out."""
+
+    @_builtins.property
+    def threshold(self) -> Global___Threshold:
+        """Left out, any value above 0 is a presence."""
+
     def __init__(
         self,
         *,
         seed: _builtins.int | None = ...,
+        levels: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        threshold: Global___Threshold | None = ...,
+        model: Global___LdbnModel.ValueType | None = ...,
+        method: Global___LdbnMethod.ValueType | None = ...,
+        max_parents: _builtins.int | None = ...,
+        starts: _builtins.int | None = ...,
+        max_rounds: _builtins.int | None = ...,
+        presolve: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seed", b"_seed", "seed", b"seed"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "levels", b"levels", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__max_parents: _TypeAlias = _typing.Literal["max_parents"]  # noqa: Y015
+    _WhichOneofArgType__max_parents: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents"]  # noqa: Y015
+    _WhichOneofReturnType__max_rounds: _TypeAlias = _typing.Literal["max_rounds"]  # noqa: Y015
+    _WhichOneofArgType__max_rounds: _TypeAlias = _typing.Literal["_max_rounds", b"_max_rounds"]  # noqa: Y015
+    _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
+    _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
+    _WhichOneofReturnType__model: _TypeAlias = _typing.Literal["model"]  # noqa: Y015
+    _WhichOneofArgType__model: _TypeAlias = _typing.Literal["_model", b"_model"]  # noqa: Y015
+    _WhichOneofReturnType__presolve: _TypeAlias = _typing.Literal["presolve"]  # noqa: Y015
+    _WhichOneofArgType__presolve: _TypeAlias = _typing.Literal["_presolve", b"_presolve"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__starts: _TypeAlias = _typing.Literal["starts"]  # noqa: Y015
+    _WhichOneofArgType__starts: _TypeAlias = _typing.Literal["_starts", b"_starts"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_parents) -> _WhichOneofReturnType__max_parents | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__max_rounds) -> _WhichOneofReturnType__max_rounds | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__model) -> _WhichOneofReturnType__model | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__presolve) -> _WhichOneofReturnType__presolve | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__starts) -> _WhichOneofReturnType__starts | None: ...
 
 Global___LdbnOptions: _TypeAlias = LdbnOptions  # noqa: Y015
 
 @_typing.final
 class LdbnJob(_message.Message):
+    """A request to learn a labelled dynamic network."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
     SURVEY_FIELD_NUMBER: _builtins.int
     OPTIONS_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def survey(self) -> _survey_pb2.Survey: ...
+    def survey(self) -> _survey_pb2.Survey:
+        """2 to 2000 species, with at least one transition."""
+
     @_builtins.property
-    def options(self) -> Global___LdbnOptions: ...
+    def options(self) -> Global___LdbnOptions:
+        """Left out, every option takes its default."""
+
     def __init__(
         self,
         *,
@@ -63,20 +278,188 @@ class LdbnJob(_message.Message):
 Global___LdbnJob: _TypeAlias = LdbnJob  # noqa: Y015
 
 @_typing.final
-class LdbnResult(_message.Message):
+class LdbnEdges(_message.Message):
+    """Labelled edges, as columns of one length."""
+
     DESCRIPTOR: _descriptor.Descriptor
 
-    OPTIONS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    PROBABILITIES_FIELD_NUMBER: _builtins.int
+    SELECTED_FIELD_NUMBER: _builtins.int
     @_builtins.property
-    def options(self) -> Global___LdbnOptions: ...
+    def sources(self) -> _arrays_pb2.Ints:
+        """The species that acts: an index into the result's `species`."""
+
+    @_builtins.property
+    def targets(self) -> _arrays_pb2.Ints:
+        """The species that is acted on, one step later."""
+
+    @_builtins.property
+    def labels(self) -> _arrays_pb2.Ints:
+        """An index into the result's `labels`."""
+
+    @_builtins.property
+    def probabilities(self) -> _arrays_pb2.Floats:
+        """The probability of each edge. Restoration lists its selected edges alone, each with 1."""
+
+    @_builtins.property
+    def selected(self) -> _arrays_pb2.Ints:
+        """1 for the edges of the restored network, else 0."""
+
+    def __init__(
+        self,
+        *,
+        sources: _arrays_pb2.Ints | None = ...,
+        targets: _arrays_pb2.Ints | None = ...,
+        labels: _arrays_pb2.Ints | None = ...,
+        probabilities: _arrays_pb2.Floats | None = ...,
+        selected: _arrays_pb2.Ints | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "probabilities", b"probabilities", "selected", b"selected", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["labels", b"labels", "probabilities", b"probabilities", "selected", b"selected", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnEdges: _TypeAlias = LdbnEdges  # noqa: Y015
+
+@_typing.final
+class LdbnProgram(_message.Message):
+    """How one species' last 0-1 program ended."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    STATUS_FIELD_NUMBER: _builtins.int
+    GAP_FIELD_NUMBER: _builtins.int
+    TRANSITIONS_FIELD_NUMBER: _builtins.int
+    status: Global___ProgramStatus.ValueType
+    """Whether its parents are proved best."""
+    gap: _builtins.float
+    """The most that any other parents could add to the score."""
+    transitions: _builtins.int
+    """The transitions in which this species was surveyed at both ends."""
+    def __init__(
+        self,
+        *,
+        status: Global___ProgramStatus.ValueType = ...,
+        gap: _builtins.float = ...,
+        transitions: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gap", b"gap", "status", b"status", "transitions", b"transitions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnProgram: _TypeAlias = LdbnProgram  # noqa: Y015
+
+@_typing.final
+class LdbnResult(_message.Message):
+    """A learned network."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    @_typing.final
+    class ParametersEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.float
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.float = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+    OPTIONS_FIELD_NUMBER: _builtins.int
+    SPECIES_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    MODEL_FIELD_NUMBER: _builtins.int
+    EDGES_FIELD_NUMBER: _builtins.int
+    PARAMETERS_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    ROUND_SCORES_FIELD_NUMBER: _builtins.int
+    CONVERGED_FIELD_NUMBER: _builtins.int
+    PROGRAMS_FIELD_NUMBER: _builtins.int
+    SITES_FIELD_NUMBER: _builtins.int
+    TRANSITIONS_FIELD_NUMBER: _builtins.int
+    GAPS_FIELD_NUMBER: _builtins.int
+    NOTES_FIELD_NUMBER: _builtins.int
+    model: _builtins.str
+    """The name of the model that was fitted."""
+    score: _builtins.float
+    """The joint log-likelihood of the data and the selected network, at `parameters`."""
+    converged: _builtins.bool
+    """Whether the network of the best start repeated."""
+    sites: _builtins.int
+    """The number of sites."""
+    transitions: _builtins.int
+    """The number of pairs of consecutive surveys of one site."""
+    gaps: _builtins.int
+    """Successive surveys of one site that are too far apart to make a transition."""
+    @_builtins.property
+    def options(self) -> Global___LdbnOptions:
+        """The options, with every default filled in."""
+
+    @_builtins.property
+    def species(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The survey's species, in its order."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The model's labels: "+" helps the target survive, and "-" harms it."""
+
+    @_builtins.property
+    def edges(self) -> Global___LdbnEdges:
+        """In order of target, then source."""
+
+    @_builtins.property
+    def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """The parameters of the model and of the prior that the network was restored with."""
+
+    @_builtins.property
+    def round_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The score after each round of the best start."""
+
+    @_builtins.property
+    def programs(self) -> _containers.RepeatedCompositeFieldContainer[Global___LdbnProgram]:
+        """One for each of `species`."""
+
+    @_builtins.property
+    def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """How the input was read."""
+
     def __init__(
         self,
         *,
         options: Global___LdbnOptions | None = ...,
+        species: _abc.Iterable[_builtins.str] | None = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        model: _builtins.str = ...,
+        edges: Global___LdbnEdges | None = ...,
+        parameters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        score: _builtins.float = ...,
+        round_scores: _abc.Iterable[_builtins.float] | None = ...,
+        converged: _builtins.bool = ...,
+        programs: _abc.Iterable[Global___LdbnProgram] | None = ...,
+        sites: _builtins.int = ...,
+        transitions: _builtins.int = ...,
+        gaps: _builtins.int = ...,
+        notes: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["options", b"options"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
