@@ -1,0 +1,1 @@
+"""Models of a species' next state, one to a file."""

@@ -1,0 +1,80 @@
+"""Restoration: the best parents of one species, at given parameters."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lacis.ldbn import cpsat
+from lacis.ldbn.models.base import Parents
+from lacis.ldbn.parameters import Values
+from lacis.ldbn.presolve import presolve, promise
+from lacis.ldbn.problem import Problem
+from lacis.ldbn.program import TOLERANCE, Program, Solution, as_mask
+from lacis.ldbn.result import ProgramStatus
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Limits that count work and never time, so that a seed fixes the answer."""
+
+    search: int | None  # the words that the presolve may read; None for no presolve
+    spare: int  # the most undecided candidates that CP-SAT gets, beside the incumbent's
+    solver: float  # CP-SAT's deterministic time
+
+
+QUICK = Effort(search=3_000_000, spare=0, solver=0.1)
+THOROUGH = Effort(search=600_000_000, spare=2, solver=0.2)
+PLAIN = Effort(search=None, spare=0, solver=5.0)
+
+
+@dataclass(frozen=True)
+class Restored:
+    parents: Parents
+    score: float
+    gap: float
+    status: ProgramStatus
+
+
+def restore(problem: Problem, values: Values, target: int, previous: Parents, effort: Effort) -> Restored:
+    programs = [problem.program(values, target, case) for case in problem.model.cases(target)]
+    return best_parents(programs, previous, effort)
+
+
+def best_parents(programs: list[Program], previous: Parents, effort: Effort) -> Restored:
+    """Solve the programs of a species' cases. The previous parents stay unless others score more."""
+    programs = [program.without_idle_rows() for program in programs]
+    solutions = [_settled(program, previous) for program in programs if program.allows(previous)]
+    restricted = False
+    if effort.search is None:
+        solutions += [cpsat.solve(program, program.candidates(), None, effort.solver) for program in programs]
+    else:
+        searches, to_beat = [], -np.inf
+        for program in programs:
+            searches.append(presolve(program, previous, to_beat, effort.search))
+            to_beat = max(to_beat, searches[-1].incumbent.score)
+        for program, search in zip(programs, searches, strict=True):
+            incumbent = search.incumbent
+            if incumbent.bound < to_beat:
+                continue
+            kept = as_mask(incumbent.parents, program.costs)
+            undecided = search.open & ~kept
+            if undecided.sum() > effort.spare:
+                restricted = True
+                solutions.append(incumbent)  # its bound is the only one that covers the dropped candidates
+                ranked = np.argsort(-promise(program, incumbent.parents)[undecided], kind="stable")
+                undecided[undecided.copy()] = np.argsort(ranked) < effort.spare
+            solved = cpsat.solve(program, kept | undecided, incumbent.parents, effort.solver)
+            solutions.append(Solution(solved.parents, solved.score, min(solved.bound, incumbent.bound)))
+            solutions.append(_settled(program, incumbent.parents))
+
+    top = max(solution.score for solution in solutions)
+    best = next(solution for solution in solutions if solution.score >= top - TOLERANCE)
+    gap = max(solution.bound for solution in solutions) - best.score
+    if gap <= 2 * TOLERANCE:
+        return Restored(best.parents, best.score, 0.0, "optimal")
+    return Restored(best.parents, best.score, float(gap), "restricted" if restricted else "feasible")
+
+
+def _settled(program: Program, parents: Parents) -> Solution:
+    score = program.score(parents)
+    return Solution(parents, score, score)
