@@ -1,0 +1,115 @@
+"""The fast optimiser: preconditioned limited-memory BFGS on the free variables, compiled as a whole."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lacis.arrays import Floats
+from lacis.compiled import kernel
+from lacis.idtm.climb import Climb
+from lacis.idtm.likelihood import exact_log_likelihood, negligible
+from lacis.idtm.observed import Observed
+from lacis.idtm.roots import from_roots, objective, to_roots
+
+_MEMORY = 6  # steps kept
+_PATIENCE = 10  # steps over which the gain must be negligible
+_TRIALS = 20  # points tried along one line
+
+Singles = NDArray[np.float32]
+
+
+def advance(observed: Observed, climb: Climb, passes: int) -> Climb:
+    """Climb until converged, or for about this many passes."""
+    x, z, a = to_roots(climb.z, climb.a), np.empty(climb.z.shape), np.empty(climb.a.shape)
+    used, converged = _maximise(observed, x, z, a, passes)
+    from_roots(x, z, a)
+    a = a if observed.directed else (a + a.T) / 2
+    return Climb(z, a, exact_log_likelihood(observed, z, a), converged, climb.passes + used)
+
+
+@kernel
+def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) -> tuple[int, bool]:
+    """Move x uphill, with z and a as scratch. Return the passes used and whether it converged."""
+    size = len(x)
+    gradient, scale, trial, trial_gradient = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    # The memory only steers, so single precision does, and it stays in the cache.
+    steps, changes = np.empty((_MEMORY, size), np.float32), np.empty((_MEMORY, size), np.float32)
+    direction, curvatures, recent = np.empty(size, np.float32), np.empty(_MEMORY), np.empty(_PATIENCE)
+    value = objective(observed, x, z, a, gradient, scale)
+    used, taken, stored = 1, 0, np.int64(0)
+    while used < passes:
+        slope = _direction(gradient, scale, steps, changes, curvatures, stored, direction)
+        length, overshot = 1.0, False
+        for _ in range(_TRIALS):
+            for k in range(size):
+                trial[k] = x[k] + length * direction[k]
+            gain = objective(observed, trial, z, a, trial_gradient, scale) - value
+            used += 1
+            curvature = 0.0
+            for k in range(size):
+                curvature += length * direction[k] * (gradient[k] - trial_gradient[k])
+            if not gain >= 1e-4 * length * slope:  # back off to the top of a parabola
+                length *= max(0.1, min(0.5, length * slope / (2 * (length * slope - gain))))
+                overshot = True
+            elif curvature < 0.1 * length * slope and not overshot:  # still as steep: Wolfe's second condition
+                length *= 4
+            else:
+                break
+        else:
+            if not stored:
+                return used, True  # not even the gradient leads higher
+            stored = 0
+            continue
+        slot = stored % _MEMORY
+        for k in range(size):
+            steps[slot, k], changes[slot, k] = length * direction[k], gradient[k] - trial_gradient[k]
+        for k in range(size):
+            x[k], gradient[k] = trial[k], trial_gradient[k]
+        curvatures[slot], stored = curvature, stored + 1 if curvature > 0 else 0
+        recent[taken % _PATIENCE] = value
+        value, taken = value + gain, taken + 1
+        if taken >= _PATIENCE and value - recent[taken % _PATIENCE] < negligible(value):
+            return used, True
+    return used, False
+
+
+@kernel
+def _direction(
+    gradient: Floats, scale: Floats, steps: Singles, changes: Singles, curvatures: Floats, stored: int, out: Singles
+) -> float:
+    """Fill `out` by the two-loop recursion, and return the slope along it."""
+    size, oldest, weights = len(out), stored - min(stored, _MEMORY), np.empty(_MEMORY)
+    for k in range(size):
+        out[k] = gradient[k]
+    for age in range(stored - 1, oldest - 1, -1):
+        slot = age % _MEMORY
+        weights[slot] = _dot(steps[slot], out) / curvatures[slot]
+        _add(out, -weights[slot], changes[slot])
+    stretch = 0.25
+    if stored:
+        slot, norm = (stored - 1) % _MEMORY, 0.0
+        for k in range(size):
+            norm += scale[k] * changes[slot, k] * changes[slot, k]
+        stretch = curvatures[slot] / norm
+    for k in range(size):
+        out[k] *= stretch * scale[k]
+    for age in range(oldest, stored):
+        slot = age % _MEMORY
+        _add(out, weights[slot] - _dot(changes[slot], out) / curvatures[slot], steps[slot])
+    slope = 0.0
+    for k in range(size):
+        slope += gradient[k] * out[k]
+    return slope
+
+
+@kernel
+def _dot(left: Singles, right: Singles) -> float:
+    total = np.float32(0)
+    for k in range(len(left)):
+        total += left[k] * right[k]
+    return float(total)
+
+
+@kernel
+def _add(target: Singles, weight: float, vector: Singles) -> None:
+    for k in range(len(target)):
+        target[k] += np.float32(weight) * vector[k]

@@ -1,0 +1,74 @@
+"""The likelihood as a function of free variables: `z = v² / |v|²` and `a = sin² t`.
+
+These keep every constraint, and a maximum on the boundary is an ordinary smooth one. The vector x holds v, then t.
+"""
+
+import numpy as np
+
+from lacis.arrays import Floats
+from lacis.compiled import kernel
+from lacis.idtm.likelihood import FAST, log_likelihood
+from lacis.idtm.observed import Observed
+from lacis.idtm.pairs import FLOOR
+
+_TINY = 1e-12  # keeps memberships clear of subnormal numbers, on which processors are slow
+
+
+def to_roots(z: Floats, a: Floats) -> Floats:
+    return np.concatenate((np.sqrt(z).ravel(), np.arcsin(np.sqrt(a)).ravel()))
+
+
+@kernel
+def from_roots(x: Floats, z: Floats, a: Floats) -> Floats:
+    """Fill in Z and A, and return each node's `1 / |v|²`."""
+    types, nodes = z.shape
+    inverse = np.zeros(nodes)
+    for q in range(types):
+        v = x[q * nodes :]
+        for i in range(nodes):
+            z[q, i] = v[i] * v[i] + _TINY
+            inverse[i] += z[q, i]
+    for i in range(nodes):
+        inverse[i] = 1 / inverse[i]
+    for q in range(types):
+        for i in range(nodes):
+            z[q, i] *= inverse[i]
+        for r in range(types):
+            sine = np.sin(x[z.size + q * types + r])
+            a[q, r] = FLOOR + (1 - 2 * FLOOR) * sine * sine
+    return inverse
+
+
+@kernel
+def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Floats, scale: Floats) -> float:
+    """Return L at x. Fill in Z, A, the gradient, and as `scale` a rough inverse of each variable's curvature.
+
+    The curvature of v grows with the expected degrees of the type and of the node, and that of t with the pairs
+    between its two types. Each also grows with its slope, which is what bends a variable held at the boundary.
+    """
+    types, nodes = z.shape
+    inverse, dz, da = from_roots(x, z, a), np.empty((types, nodes)), np.empty((types, types))
+    value = log_likelihood(observed, z, a, dz, da, FAST)
+    share = 1.0 if observed.directed else 0.5
+    sizes, type_degree, degree, mean_dz = np.zeros(types), np.zeros(types), np.zeros(nodes), np.zeros(nodes)
+    for q in range(types):
+        size = 0.0
+        for i in range(nodes):
+            size += z[q, i]
+        sizes[q] = size
+    for q in range(types):
+        for r in range(types):
+            type_degree[q] += share * (a[q, r] + a[r, q]) * sizes[r]
+            at = z.size + q * types + r
+            gradient[at] = da[q, r] * np.sin(2 * x[at])
+            scale[at] = 1 / (1 + share * sizes[q] * sizes[r] + 2 * abs(da[q, r]))
+        for i in range(nodes):
+            degree[i] += z[q, i] * type_degree[q]
+            mean_dz[i] += z[q, i] * dz[q, i]
+    for q in range(types):
+        v, v_gradient, v_scale, base = x[q * nodes :], gradient[q * nodes :], scale[q * nodes :], 1 + type_degree[q]
+        for i in range(nodes):
+            slope = dz[q, i] - mean_dz[i]
+            v_gradient[i] = 2 * v[i] * slope * inverse[i]
+            v_scale[i] = 1 / ((base + degree[i] / 2 + 2 * abs(slope)) * inverse[i])
+    return value
