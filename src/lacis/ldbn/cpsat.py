@@ -1,7 +1,7 @@
 """One species' 0-1 program, for OR-Tools CP-SAT.
 
 There is a variable for each candidate. Rows in which the same candidates are active merge into one pattern, whose
-table is the sum of theirs. A pattern's share of the score takes the smallest exact form that its table allows.
+table is the sum of theirs. A table that is linear in the counts needs no more variables; any other, one per cell.
 """
 
 import numpy as np
@@ -117,6 +117,8 @@ class _Model:
         settings = sat.SatParameters()
         settings.num_workers, settings.random_seed, settings.max_deterministic_time = 1, 0, limit
         settings.catch_sigint_signal = False  # Ctrl-C belongs to the caller
+        # These three slow down both whole programs and presolved ones.
+        settings.cp_model_presolve, settings.cp_model_probing_level, settings.symmetry_level = False, 0, 0
         solver = sat.SolveWrapper()
         solver.set_parameters(settings)
-        return solver.solve(proto)
+        return solver.solve(proto)  # type: ignore[no-any-return, no-untyped-call]

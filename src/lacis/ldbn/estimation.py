@@ -15,7 +15,7 @@ Objective = Callable[[Values], float]
 
 
 def estimate(problem: Problem, network: Sequence[Parents], values: Values) -> dict[str, float]:
-    """Return parameters that score at least as well as `values`."""
+    """Return parameters that score at least as well as `values`, less those that the score does not depend on."""
     return {
         **_maximise(_log_likelihood(problem, network, values), problem.model.parameters, values),
         **_maximise(_log_prior(problem, network), problem.prior.parameters, values),
@@ -68,11 +68,19 @@ def _maximise(objective: Objective, parameters: Sequence[Parameter], values: Val
             zip(names, np.clip(below + (above - below) / (1 + np.exp(-point)), low, high).tolist(), strict=True)
         )
 
+    def loss(point: Floats) -> float:
+        return -objective(named(point))
+
     start = {name: values[name] for name in names}
     found = minimize(
-        lambda point: -objective(named(point)),
-        free(np.array(list(start.values()))),
+        loss,
+        free(np.array(list(start.values()))).clip(-4, 4),  # near a bound, this scale is too flat to leave it
         method="L-BFGS-B",
         bounds=list(zip(free(low), free(high), strict=True)),
     )
-    return max(start, named(found.x), key=objective)
+    best = max(start, named(found.x), key=objective)
+    return {
+        one.name: best[one.name]
+        for one in parameters
+        if len({objective({**best, one.name: end}) for end in one.bounds}) > 1
+    }

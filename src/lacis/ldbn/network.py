@@ -83,6 +83,9 @@ class LdbnNetwork(Result[LdbnResult]):
             + ", ".join(f"{count} {status}" for status, count in figures["programs"].items())
             + (f"; other parents could add at most {figures['gap']:.2f} to the score." if figures["gap"] else "."),
         ]
+        if record.unestimated:
+            cause = "the data say nothing of them" if record.round_scores[1:] else "there was only one round"
+            lines.append(f"Not estimated, since {cause}: {', '.join(record.unestimated)}.")
         if capped := figures["species_at_parent_cap"]:
             lines.append(f"The cap binds for {capped} species, which have all of max_parents={options.max_parents}.")
         lines.append("Restoration gives one network and no measure of doubt: some edges may be due to chance.")
@@ -103,6 +106,7 @@ class LdbnNetwork(Result[LdbnResult]):
             "round_scores": self.round_scores,
             "converged": record.converged,
             "parameters": self.parameters,
+            "unestimated": list(record.unestimated),
             "programs": dict(sorted(Counter(programs.status).items())),
             "gap": float(programs.gap.sum()),
             "species_at_parent_cap": int((programs.parents == record.options.max_parents).sum()),
@@ -111,7 +115,9 @@ class LdbnNetwork(Result[LdbnResult]):
     def tables(self) -> dict[str, pd.DataFrame]:
         return {
             "edges": self.edges,
-            "parameters": pd.DataFrame(list(self.parameters.items()), columns=["parameter", "value"]),
+            "parameters": pd.DataFrame(list(self.parameters.items()), columns=["parameter", "value"]).assign(
+                estimated=[name not in self.record.unestimated for name in self.parameters]
+            ),
             "programs": self.programs.reset_index(),
             "rounds": pd.DataFrame(list(enumerate(self.round_scores, 1)), columns=["round", "score"]),
         }

@@ -25,7 +25,7 @@ class Threshold(Record):
 
 
 class LdbnOptions(Record):
-    levels: dict[str, float] = Field(default_factory=dict)
+    levels: dict[str, Annotated[float, Field(ge=-10_000, le=10_000)]] = Field(default_factory=dict)
     """Each species' trophic level. Levels may be fractional, and species may be left out."""
     threshold: Threshold = Field(default_factory=Threshold)
     """What counts as present: above a number (0), above a number for each species, or above each one's "median"."""

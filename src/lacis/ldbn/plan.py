@@ -28,7 +28,8 @@ class Climb:
     values: dict[str, float]
     species: list[Restored]
     scores: tuple[float, ...]
-    converged: bool
+    converged: bool = False
+    estimated: frozenset[str] = frozenset()
 
     @property
     def network(self) -> list[Parents]:
@@ -54,7 +55,7 @@ def learn(survey: Survey, options: LdbnOptions, standing: Standing) -> Plan[Ldbn
     def start(index: int) -> Plan[Climb]:
         values = _starting_values(problem, options.seed, index)
         species = yield from _restoration(problem, values, dict.fromkeys(range(len(survey.species)), ()), effort)
-        first = Climb(values, species, (_total(species),), converged=False)
+        first = Climb(values, species, (_total(species),))
         return (yield from _climb(problem, first, effort, max_rounds, report))
 
     standing.stage, standing.fraction = "round 1", 0.2
@@ -77,10 +78,11 @@ def _climb(
     report(climb)
     while not climb.converged and len(climb.scores) < max_rounds:
         seconds = 0.03 + 1e-5 * len(problem.prior.members) * len(problem.prior.blocks)
-        values = yield from one(unit(seconds, estimate, problem, climb.network, climb.values))
+        estimates = yield from one(unit(seconds, estimate, problem, climb.network, climb.values))
+        values = climb.values | estimates
         species = yield from _restoration(problem, values, dict(enumerate(climb.network)), effort)
         repeated = [restored.parents for restored in species] == climb.network
-        climb = Climb(values, species, (*climb.scores, _total(species)), repeated)
+        climb = Climb(values, species, (*climb.scores, _total(species)), repeated, frozenset(estimates))
         report(climb)
     return climb
 
@@ -89,7 +91,7 @@ def _restoration(
     problem: Problem, values: dict[str, float], previous: dict[int, Parents], effort: Effort
 ) -> Plan[list[Restored]]:
     cells = problem.transitions.before.size
-    seconds = effort.solver / 2 if effort.search is None else 0.004 + 5e-8 * cells + 5e-10 * effort.search
+    seconds = effort.solver / 2 if effort.search is None else 0.002 + 2e-8 * cells + 3e-10 * effort.search
     return each(unit(seconds, restore, problem, values, *entry, effort) for entry in previous.items())
 
 
@@ -100,7 +102,7 @@ def _total(species: list[Restored]) -> float:
 def _starting_values(problem: Problem, seed: int, start: int) -> dict[str, float]:
     random = generator(seed, start)
     parameters = (*problem.model.parameters, *problem.prior.parameters)
-    return {one.name: random.uniform(*one.usual) if start else float(one.start) for one in parameters}
+    return {part.name: random.uniform(*part.usual) if start else float(part.start) for part in parameters}
 
 
 def _result(survey: Survey, options: LdbnOptions, problem: Problem, climb: Climb) -> LdbnResult:
@@ -116,6 +118,7 @@ def _result(survey: Survey, options: LdbnOptions, problem: Problem, climb: Climb
         model=options.model,
         edges=LdbnEdges(sources=sources, targets=targets, labels=labels, probabilities=ones, selected=ones),
         parameters=climb.values,
+        unestimated=tuple(sorted(climb.values.keys() - climb.estimated)),
         score=climb.scores[-1],
         round_scores=climb.scores,
         converged=climb.converged,

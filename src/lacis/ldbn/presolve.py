@@ -17,9 +17,14 @@ class Presolved:
 
 
 def presolve(program: Program, start: Parents, to_beat: float, work: int) -> Presolved:
-    """Search a program whose rows are sorted by kind. Parents that score below `to_beat` are of no interest."""
+    """Search a program whose rows are sorted by kind. The bound and the proofs ignore parents below `to_beat`."""
     parents = climb(program, start if program.allows(start) else program.required)
-    score = program.score(parents) if program.allows(parents) else -np.inf
+    still_open = np.zeros(program.costs.shape, bool)
+    if not program.allows(parents):
+        return Presolved(Solution((), -np.inf, -np.inf), still_open)
+    if program.allows(()):
+        parents = max(parents, (), key=program.score)
+    score = program.score(parents)
     labels, sources = np.argwhere(program.candidates().T).T.astype(np.int32, order="C")
     outlook, empty = _outlook(program), program.score(())
 
@@ -34,15 +39,12 @@ def presolve(program: Program, start: Parents, to_beat: float, work: int) -> Pre
         Candidates(sources, labels, costs[sources, labels]),
         outlook,
         -1 if program.needs is None else program.needs,
-        float(max(score, to_beat, empty if program.allows(()) else -np.inf) - base + TOLERANCE),
+        float(max(score, to_beat) - base + TOLERANCE),
         work,
     )
-    if program.allows(()) and empty > score:
-        parents, score = (), empty
     if best[0] >= 0:
         parents = as_parents(np.c_[sources[best], labels[best]])
         score = program.score(parents)
-    still_open = np.zeros(costs.shape, bool)
     still_open[sources[undecided], labels[undecided]] = True
     return Presolved(Solution(parents, score, max(score, min(base + bound, empty + ceiling))), still_open)
 

@@ -38,7 +38,7 @@ class Program:
 
     def places(self, parents: Parents) -> Ints:
         """Return each row's flat index into `tables`."""
-        places = self.kinds * (self.max_parents + 1) ** len(self.strides)
+        places: Ints = self.kinds * (self.max_parents + 1) ** len(self.strides)
         for source, label in parents:
             places += self.active[source] * self.strides[label]
         return places

@@ -54,7 +54,7 @@ def best_parents(programs: list[Program], previous: Parents, effort: Effort) -> 
             to_beat = max(to_beat, searches[-1].incumbent.score)
         for program, search in zip(programs, searches, strict=True):
             incumbent = search.incumbent
-            if incumbent.bound < to_beat:
+            if incumbent.bound < to_beat:  # another case is proved better
                 continue
             kept = as_mask(incumbent.parents, program.costs)
             undecided = search.open & ~kept

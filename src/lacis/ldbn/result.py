@@ -37,6 +37,8 @@ class LdbnResult(Record):
     model: str
     edges: LdbnEdges
     parameters: dict[str, float]
+    unestimated: tuple[str, ...]
+    """The parameters that are no estimates: the data say nothing of them, or there was only one round."""
     score: float
     """The joint log-likelihood of the data and the selected network, at `parameters`."""
     round_scores: tuple[float, ...]

@@ -395,6 +395,7 @@ class LdbnResult(_message.Message):
     TRANSITIONS_FIELD_NUMBER: _builtins.int
     GAPS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    UNESTIMATED_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name of the model that was fitted."""
     score: _builtins.float
@@ -439,6 +440,10 @@ class LdbnResult(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """How the input was read."""
 
+    @_builtins.property
+    def unestimated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The parameters that are no estimates: the data say nothing of them, or there was only one round."""
+
     def __init__(
         self,
         *,
@@ -456,10 +461,11 @@ class LdbnResult(_message.Message):
         transitions: _builtins.int = ...,
         gaps: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        unestimated: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions", "unestimated", b"unestimated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
