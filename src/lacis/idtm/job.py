@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from lacis.arrays import Floats, Ints
 from lacis.data.graph import Graph, Nodes
 from lacis.errors import InputError
+from lacis.idtm.observed import observe
 from lacis.idtm.options import IdtmOptions
 from lacis.jobs.job import Job, Standing
 from lacis.jobs.plan import Plan
@@ -69,6 +70,9 @@ class IdtmJob(Job):
                 raise InputError("unobserved", f"must be pairs of nodes (k x 2), not of shape {pairs.shape}")
             if not 0 <= pairs.min() <= pairs.max() < count:
                 raise InputError("unobserved", f"node numbers must lie between 0 and {count - 1}")
+            # Sorting is needed only if there are enough pairs to cover the graph.
+            if 2 * len(pairs) >= count * (count - 1) and not observe(self.graph, pairs).pairs:
+                raise InputError("unobserved", "leaves no pair to fit")
         return self
 
     def plan(self, standing: Standing) -> Plan[Any]:

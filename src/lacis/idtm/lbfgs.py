@@ -1,5 +1,7 @@
 """The fast optimiser: preconditioned limited-memory BFGS on the free variables, compiled as a whole."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -35,7 +37,8 @@ def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) 
     steps, changes = np.empty((_MEMORY, size), np.float32), np.empty((_MEMORY, size), np.float32)
     direction, curvatures, recent = np.empty(size, np.float32), np.empty(_MEMORY), np.empty(_PATIENCE)
     value = objective(observed, x, z, a, gradient, scale)
-    used, taken, stored = 1, 0, np.int64(0)
+    used, taken = 1, 0
+    stored: Any = np.int64(0)  # a bare 0 would compile `_direction` a second time
     while used < passes:
         slope = _direction(gradient, scale, steps, changes, curvatures, stored, direction)
         length, overshot = 1.0, False

@@ -17,7 +17,7 @@ FAST, EXACT = np.dtype(np.float32), np.dtype(np.float64)
 
 @kernel
 def log_likelihood(observed: Observed, z: Floats, a: Floats, dz: Floats, da: Floats, precision: Any) -> float:
-    """Return L, and fill in `dz = R Z A' + R' Z A` and `da = Z' R Z`. A must lie within `FLOOR` of neither 0 nor 1."""
+    """Return L, and fill in `dz = R Z A' + R' Z A` and `da = Z' R Z`. A must keep `FLOOR` away from 0 and 1."""
     types, nodes = z.shape
     u, du = np.zeros((types, nodes)), np.empty((types, nodes))
     for q in range(types):

@@ -1,6 +1,6 @@
 """A fit as a plan: independent starts, of which the best is kept."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from math import log
 
@@ -18,6 +18,7 @@ from lacis.jobs.plan import Plan, each, unit
 _UNIT_SECONDS = 0.05  # short starts are grouped up to this, so that only a group's best is stored and sent
 _SLICE_SECONDS = 0.5  # long starts are cut into slices of this
 _LEAST_SLICE = 50  # passes: the fast optimiser's memory is lost between slices
+_ENOUGH_UNITS = 64  # to keep workers evenly busy: past this, groups grow to a slice's length
 _ROUND_UNITS = 256
 _ROUND_VALUES = 2**23  # memberships held in one round's outputs
 _DEFAULT_SECONDS = 2.0
@@ -56,7 +57,7 @@ def best_fit(job: IdtmJob, standing: Standing) -> Plan[IdtmResult]:
         return _result(job, observed, starts, flat, dict.fromkeys(range(starts), flat.log_likelihood))
 
     passes = max(_LEAST_SLICE, int(_SLICE_SECONDS / pass_seconds))
-    group = max(1, int(_UNIT_SECONDS / start_seconds))
+    group = max(1, int(_UNIT_SECONDS / start_seconds), min(starts // _ENOUGH_UNITS, passes // effort.usual_passes))
     width = group * max(2, min(_ROUND_UNITS, _ROUND_VALUES // (types * observed.nodes)))
     waiting: list[tuple[int, Climb | None]] = [(index, None) for index in range(starts)]
     ended: dict[int, float] = {}
@@ -110,7 +111,7 @@ def _flat_fit(observed: Observed, types: int) -> Climb:
     """Return one probability for every pair: the maximum for one type, and for an empty or a complete graph."""
     edges, pairs = len(observed.targets), observed.pairs
     value = sum(count * log(count / pairs) for count in (edges, pairs - edges) if count)
-    z, a = np.full((types, observed.nodes), 1 / types), np.full((types, types), edges / max(pairs, 1))
+    z, a = np.full((types, observed.nodes), 1 / types), np.full((types, types), edges / pairs)
     return Climb(z, a, float(value), converged=True)
 
 

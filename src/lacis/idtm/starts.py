@@ -1,6 +1,7 @@
 """Where climbs begin. Local maxima are far apart, so the starts differ in kind as well as in their draws."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
@@ -9,7 +10,9 @@ from lacis.idtm.observed import Observed
 from lacis.jobs.plan import generator
 
 _NUDGE = 1e-3
-_POWER_STEPS = 12
+# Starts take these in turn: steps towards the eigenvectors (none gives random groups), and whether to cluster the
+# nodes by direction alone, which finds communities, or also by length, which tells hubs from the rest.
+_KINDS = ((12, True), (12, False), (3, True), (0, False))
 _LLOYD_STEPS = 8
 
 
@@ -21,17 +24,18 @@ def given_start(observed: Observed, z: Floats, a: Floats) -> Climb:
     return Climb(np.ascontiguousarray(z), np.clip(a, max(_NUDGE * density, 1e-8), 1 - _NUDGE))
 
 
-def drawn_start(observed: Observed, types: int, seed: int, index: int, kind=None) -> Climb:
+def drawn_start(observed: Observed, types: int, seed: int, index: int) -> Climb:
     """Return a start: groups from a spectral clustering or at random, blurred, and the edge densities between them."""
     rng, shape = generator(seed, types, index), (types, observed.nodes)
-    steps, lazy, norm, blur = kind or ((_POWER_STEPS, 0.0, True, 0.2) if index % 2 == 0 else (0, 0, 0, 0.2))
+    steps, ignore_degree = _KINDS[index % len(_KINDS)]
     if steps:
-        profiles = _spectral_profiles(observed, rng.standard_normal(shape), steps, lazy)
-        if norm:
+        profiles = _spectral_profiles(observed, rng.standard_normal(shape), steps)
+        if ignore_degree:
             profiles /= np.sqrt((profiles * profiles).sum(axis=0)) + 1e-12
         groups = _k_means(profiles, rng.random(types))
     else:
         groups = rng.integers(types, size=observed.nodes)
+    blur = rng.uniform(0.05, 0.5)
     z = rng.standard_exponential(shape)
     z *= blur / z.sum(axis=0)
     z[groups, np.arange(observed.nodes)] += 1 - blur
@@ -57,7 +61,7 @@ def _neighbour_sums(observed: Observed, values: Floats) -> Floats:
 
 
 @kernel
-def _spectral_profiles(observed: Observed, basis: Floats, steps: int, lazy: float) -> Floats:
+def _spectral_profiles(observed: Observed, basis: Floats, steps: int) -> Floats:
     """Turn a random basis towards the leading eigenvectors of the normalised adjacency, by subspace iteration.
 
     Return what each node's edges see of it: outgoing and incoming edges apart, if the graph is directed.
@@ -65,20 +69,19 @@ def _spectral_profiles(observed: Observed, basis: Floats, steps: int, lazy: floa
     rows, nodes = basis.shape
     degrees, weights = _neighbour_sums(observed, np.ones((1, nodes))), np.empty(nodes)
     for i in range(nodes):  # adding the mean degree keeps the eigenvectors off small dangling trees
-        weights[i] = 1 / (degrees[0, i] + degrees[1, i] + 2 * len(observed.targets) / nodes)
+        weights[i] = degrees[0, i] + degrees[1, i] + 2 * len(observed.targets) / nodes
     for _ in range(steps):
         sums = _neighbour_sums(observed, basis)
         for row in range(rows):
             for i in range(nodes):
-                basis[row, i] = lazy * basis[row, i] + weights[i] * (sums[row, i] + sums[rows + row, i])
-            for earlier in range(row + 1):
-                overlap = 0.0
+                basis[row, i] = (sums[row, i] + sums[rows + row, i]) / weights[i]
+            for earlier in range(row):  # Gram-Schmidt
+                overlap = _overlap(basis[row], basis[earlier], weights)
                 for i in range(nodes):
-                    overlap += basis[row, i] * basis[earlier, i] / weights[i]
-                keep = 1 / np.sqrt(overlap + 1e-300) if earlier == row else 1.0
-                remove = 0.0 if earlier == row else overlap
-                for i in range(nodes):
-                    basis[row, i] = keep * basis[row, i] - remove * basis[earlier, i]
+                    basis[row, i] -= overlap * basis[earlier, i]
+            length = np.sqrt(_overlap(basis[row], basis[row], weights)) + 1e-100
+            for i in range(nodes):
+                basis[row, i] /= length
     sums = _neighbour_sums(observed, basis)
     if observed.directed:
         return sums
@@ -89,7 +92,15 @@ def _spectral_profiles(observed: Observed, basis: Floats, steps: int, lazy: floa
 
 
 @kernel
-def _k_means(points: Floats, draws: Floats) -> np.ndarray[tuple[int], np.dtype[np.int64]]:
+def _overlap(left: Floats, right: Floats, weights: Floats) -> float:
+    total = 0.0
+    for i in range(len(weights)):
+        total += weights[i] * left[i] * right[i]
+    return total
+
+
+@kernel
+def _k_means(points: Floats, draws: Floats) -> NDArray[np.int64]:
     """Group the columns of `points` by k-means++, with one uniform draw for each group."""
     (axes, count), groups = points.shape, len(draws)
     centres, labels, nearest = np.empty((groups, axes)), np.zeros(count, np.int64), np.full(count, 1e30)
@@ -114,7 +125,7 @@ def _k_means(points: Floats, draws: Floats) -> np.ndarray[tuple[int], np.dtype[n
 
 
 @kernel
-def _claim(points: Floats, centres: Floats, group: int, labels, nearest: Floats) -> None:
+def _claim(points: Floats, centres: Floats, group: int, labels: NDArray[np.int64], nearest: Floats) -> None:
     """Move into a group the points that are nearer to its centre than to any so far."""
     distances = np.zeros(len(labels))
     for axis in range(len(points)):
