@@ -9,7 +9,7 @@ from lacis.ldbn import cpsat
 from lacis.ldbn.models.shared import Shared
 from lacis.ldbn.presolve import presolve
 from lacis.ldbn.program import Program
-from lacis.ldbn.restoration import PLAIN, THOROUGH, Effort, best_parents
+from lacis.ldbn.restoration import PLAIN, Effort, best_parents, thorough
 
 
 def random_program(seed, sources=None):
@@ -52,7 +52,7 @@ def every_score(program):
     return scores
 
 
-@pytest.mark.parametrize(("effort", "cases"), [(THOROUGH, 300), (PLAIN, 60)], ids=["presolve", "plain"])
+@pytest.mark.parametrize(("effort", "cases"), [(thorough(1), 300), (PLAIN, 60)], ids=["presolve", "plain"])
 def test_the_program_equals_brute_force(effort, cases):
     solved = 0
     for program in map(random_program, range(cases)):

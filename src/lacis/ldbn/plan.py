@@ -13,7 +13,7 @@ from lacis.ldbn.estimation import estimate
 from lacis.ldbn.models.base import Parents
 from lacis.ldbn.options import LdbnOptions
 from lacis.ldbn.problem import Problem
-from lacis.ldbn.restoration import PLAIN, QUICK, THOROUGH, Effort, Restored, restore
+from lacis.ldbn.restoration import PLAIN, QUICK, Effort, Restored, restore, thorough
 from lacis.ldbn.result import LdbnEdges, LdbnProgram, LdbnResult
 from lacis.ldbn.transitions import DROPPED
 
@@ -60,15 +60,23 @@ def learn(survey: Survey, options: LdbnOptions, standing: Standing) -> Plan[Ldbn
 
     standing.stage, standing.fraction = "round 1", 0.2
     best = max((yield from gather(map(start, range(starts)))), key=lambda climb: climb.scores[-1])
-    unproved = {target: restored.parents for target, restored in enumerate(best.species) if restored.gap}
-    if options.presolve and unproved:
-        standing.stage, standing.fraction = "proving the best start", 0.9
-        again = dict(zip(unproved, (yield from _restoration(problem, best.values, unproved, THOROUGH)), strict=True))
-        species = [again.get(target, restored) for target, restored in enumerate(best.species)]
-        proved = replace(best, species=species, scores=(*best.scores[:-1], _total(species)))
-        proved = replace(proved, converged=best.converged and proved.network == best.network)
-        best = yield from _climb(problem, proved, THOROUGH, max_rounds, report)
+    while options.presolve and any(restored.gap for restored in best.species):
+        standing.stage, standing.fraction = "proving the best start", (1 + standing.fraction) / 2
+        network, best = best.network, (yield from _prove(problem, best))
+        if best.network == network or len(best.scores) == max_rounds:
+            break
+        best = yield from _climb(problem, best, effort, max_rounds, report)
     return _result(survey, options, problem, best)
+
+
+def _prove(problem: Problem, climb: Climb) -> Plan[Climb]:
+    """Redo the last round's unproved programs with longer searches."""
+    unproved = {target: restored.parents for target, restored in enumerate(climb.species) if restored.gap}
+    again = yield from _restoration(problem, climb.values, unproved, thorough(len(unproved)))
+    species = list((dict(enumerate(climb.species)) | dict(zip(unproved, again, strict=True))).values())
+    unchanged = [restored.parents for restored in again] == list(unproved.values())
+    scores = (*climb.scores[:-1], _total(species))
+    return replace(climb, species=species, scores=scores, converged=climb.converged and unchanged)
 
 
 def _climb(
