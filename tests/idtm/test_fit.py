@@ -8,8 +8,10 @@ from scipy.optimize import linprog
 
 import lacis
 from lacis import wire
-from lacis.idtm import plan
+from lacis.idtm import lbfgs, plan
+from lacis.idtm.climb import Climb
 from lacis.idtm.job import IdtmJob
+from lacis.idtm.observed import observe
 from lacis.idtm.request import idtm_job
 from lacis.idtm.slp import solve_linear_program
 from lacis.jobs import local
@@ -121,6 +123,12 @@ def test_nodes_go_by_name():
     np.testing.assert_allclose(named.memberships.loc[names], numbered.memberships, atol=1e-9)
 
 
+def test_unobserved_pairs_can_be_a_networkx_view():
+    grid = nx.grid_2d_graph(3, 3)
+    fit = lacis.fit_idtm(grid, 1, unobserved=grid.subgraph([(0, 0), (0, 1), (1, 1)]).edges)
+    assert fit.connectivity.loc[1, 1] == (12 - 2) / (36 - 2)
+
+
 def test_an_arrays_rows_belong_to_the_nodes_of_those_names():
     x, z, a = reference.planted(30, 2, 0, directed=True)
     graph = nx.DiGraph()
@@ -128,6 +136,25 @@ def test_an_arrays_rows_belong_to_the_nodes_of_those_names():
     graph.add_edges_from(np.argwhere(x).tolist())
     job = idtm_job(graph, types=2, init=(z, a))
     np.testing.assert_array_equal(job.init.memberships, z[[int(name) for name in job.graph.nodes.names]])
+
+
+def test_a_membership_stuck_at_zero_is_not_taken_for_a_maximum():
+    x, z, a = reference.planted(60, 2, 0, directed=True)
+    observed = observe(idtm_job(x, types=2).graph, None)
+    top = lbfgs.advance(observed, Climb(z.T.copy(), a), 1000)
+    z = top.z.copy()
+    z[:, np.abs(z[0] - 0.5).argmin()] = 1, 1e-60
+    again = lbfgs.advance(observed, Climb(z, top.a), 1000)
+    assert again.converged
+    assert again.log_likelihood == pytest.approx(top.log_likelihood, abs=0.01)
+
+
+@pytest.mark.parametrize("stuck", [1e-60, 1.0])
+def test_a_probability_stuck_at_the_boundary_is_not_taken_for_a_maximum(stuck):
+    x = reference.planted(60, 2, 0, directed=True)[0]
+    observed = observe(idtm_job(x, types=1).graph, None)
+    top = lbfgs.advance(observed, Climb(np.ones((1, 60)), np.array([[stuck]])), 1000)
+    assert top.a[0, 0] == pytest.approx(x.sum() / (60 * 59), abs=1e-3)
 
 
 def test_a_start_on_the_boundary_can_leave_it():

@@ -10,7 +10,7 @@ from lacis.compiled import kernel
 from lacis.idtm.climb import Climb
 from lacis.idtm.likelihood import exact_log_likelihood, negligible
 from lacis.idtm.observed import Observed
-from lacis.idtm.roots import from_roots, objective, to_roots
+from lacis.idtm.roots import from_roots, normalise, objective, release, to_roots
 
 _MEMORY = 6  # steps kept
 _PATIENCE = 10  # steps over which the gain must be negligible
@@ -30,14 +30,44 @@ def advance(observed: Observed, climb: Climb, passes: int) -> Climb:
 
 @kernel
 def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) -> tuple[int, bool]:
-    """Move x uphill, with z and a as scratch. Return the passes used and whether it converged."""
+    """Move x uphill, with z and a as scratch. Return the passes used and whether it converged.
+
+    A stall may be a saddle of the free variables. It is a maximum only if leaving the boundary gains nothing either.
+    """
+    size, used = len(x), 0
+    gradient, scale, trial, spare = np.empty(size), np.empty(size), np.empty(size), np.empty((2, size))
+    value = objective(observed, x, z, a, gradient, scale)
+    while True:
+        value, taken, stalled = _ascend(observed, x, z, a, value, gradient, scale, passes - used)
+        used += taken
+        if not stalled:
+            return used, False
+        normalise(x, z, a)
+        value = objective(observed, x, z, a, gradient, scale)
+        used, share, enough = used + 1, 1.0, negligible(value) / 8
+        while release(x, gradient, scale, z.size, share, trial) > enough:
+            reached = objective(observed, trial, z, a, spare[0], spare[1])
+            used, share = used + 1, share / 4
+            if reached > value + enough:
+                break
+        else:
+            return used, True
+        value = reached
+        for k in range(size):
+            x[k], gradient[k], scale[k] = trial[k], spare[0, k], spare[1, k]
+
+
+@kernel
+def _ascend(
+    observed: Observed, x: Floats, z: Floats, a: Floats, value: float, gradient: Floats, scale: Floats, passes: int
+) -> tuple[float, int, bool]:
+    """Step from x, keeping its gradient and scale current. Return the value, the passes used and whether it stalled."""
     size = len(x)
-    gradient, scale, trial, trial_gradient = np.empty(size), np.empty(size), np.empty(size), np.empty(size)
+    trial, trial_gradient = np.empty(size), np.empty(size)
     # The memory only steers, so single precision does, and it stays in the cache.
     steps, changes = np.empty((_MEMORY, size), np.float32), np.empty((_MEMORY, size), np.float32)
     direction, curvatures, recent = np.empty(size, np.float32), np.empty(_MEMORY), np.empty(_PATIENCE)
-    value = objective(observed, x, z, a, gradient, scale)
-    used, taken = 1, 0
+    used, taken = 0, 0
     stored: Any = np.int64(0)  # a bare 0 would compile `_direction` a second time
     while used < passes:
         slope = _direction(gradient, scale, steps, changes, curvatures, stored, direction)
@@ -59,7 +89,7 @@ def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) 
                 break
         else:
             if not stored:
-                return used, True  # not even the gradient leads higher
+                return value, used, True  # not even the gradient leads higher
             stored = 0
             continue
         slot = stored % _MEMORY
@@ -71,8 +101,8 @@ def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) 
         recent[taken % _PATIENCE] = value
         value, taken = value + gain, taken + 1
         if taken >= _PATIENCE and value - recent[taken % _PATIENCE] < negligible(value):
-            return used, True
-    return used, False
+            return value, used, True
+    return value, used, False
 
 
 @kernel

@@ -29,8 +29,8 @@ def sum_pairs(observed: Observed, u: Floats, z: Floats, du: Floats, dz: Floats, 
     tiles = -(-nodes // WIDTH)
     # Rows and columns past the last node hold zeros, and so add nothing.
     z_tiles, dz_tiles = _aligned(tiles, types, precision), _aligned(tiles, types, precision)
-    marks, du_strip = _aligned(tiles, _ROWS, precision), _aligned(types, _ROWS, precision)
     u_strip = np.zeros((types, _ROWS), precision)
+    marks, du_strip = _aligned(tiles, u_strip.shape[1], precision), _aligned(types, u_strip.shape[1], precision)
     for tile in range(tiles):
         for row in range(_ROWS):
             store(marks, tile, row, spread(precision.type(1)))

@@ -1,5 +1,6 @@
 """A Python caller's objects, as a job. Nodes go by name here, and by number from here on."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -48,9 +49,9 @@ def _parameters(nodes: Nodes, init: Any) -> dict[str, Any]:
 
 
 def _pairs(nodes: Nodes, pairs: Any, field: str) -> Ints:
-    names = (
-        pairs if isinstance(pairs, np.ndarray) else np.array(list(pairs) if isinstance(pairs, set) else pairs, object)
-    )
+    if isinstance(pairs, Iterable) and not hasattr(pairs, "shape"):  # a name may itself be a tuple
+        pairs = np.array([list(map(str, pair)) if isinstance(pair, tuple | list) else pair for pair in pairs], object)
+    names = np.asarray(pairs)
     if names.size and (names.ndim != 2 or names.shape[1] != 2):
         raise InputError(field, f"must be pairs of nodes (k x 2), not of shape {names.shape}")
     return _numbers(nodes, names.ravel(), field).reshape(-1, 2)

@@ -40,6 +40,14 @@ def from_roots(x: Floats, z: Floats, a: Floats) -> Floats:
 
 
 @kernel
+def normalise(x: Floats, z: Floats, a: Floats) -> None:
+    """Give each node's v, whose length drifts freely, length 1 again."""
+    from_roots(x, z, a)
+    for k, membership in enumerate(z.flat):
+        x[k] = np.sqrt(membership)
+
+
+@kernel
 def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Floats, scale: Floats) -> float:
     """Return L at x. Fill in Z, A, the gradient, and as `scale` a rough inverse of each variable's curvature.
 
@@ -72,3 +80,21 @@ def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Flo
             v_gradient[i] = 2 * v[i] * slope * inverse[i]
             v_scale[i] = 1 / ((base + degree[i] / 2 + 2 * abs(slope)) * inverse[i])
     return value
+
+
+@kernel
+def release(x: Floats, gradient: Floats, scale: Floats, memberships: int, share: float, out: Floats) -> float:
+    """Set `out` to x with the variables that are stuck at the boundary moved inward. Return the gain to first order.
+
+    A variable at distance w from the boundary has slope `2 w pull`, which vanishes with w however hard the likelihood
+    pulls on z or a. So this steps in w² instead, by `share` of what the curvature suggests.
+    """
+    promised = 0.0
+    for k in range(len(x)):
+        w = x[k] if k < memberships else np.tan(2 * x[k]) / 2  # t meets a boundary at each multiple of π/2
+        pull = gradient[k] / (2 * w)
+        step, out[k] = share * pull * scale[k], x[k]
+        if step > w * w:
+            out[k] += np.copysign(np.sqrt(w * w + step), w) - w
+            promised += pull * step
+    return promised
