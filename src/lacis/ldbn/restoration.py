@@ -28,7 +28,7 @@ PLAIN = Effort(search=None, spare=0, solver=5.0)
 
 def thorough(programs: int) -> Effort:
     """Share one allowance between the unproved programs: where there are hundreds, no search would finish anyway."""
-    return Effort(search=6_000_000_000 // min(max(programs, 10), 500), spare=2, solver=0.2)
+    return Effort(search=15_000_000_000 // max(programs, 25), spare=2, solver=0.2)
 
 
 @dataclass(frozen=True)
