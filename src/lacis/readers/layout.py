@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, ConfigDict, PositiveFloat
+from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat
 
 from lacis.records import Record
 
@@ -13,13 +13,15 @@ Period = Literal["day", "week", "month", "quarter", "year"]
 class GraphLayout(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    directed: bool | None = None
+    directed: bool | None = Field(default=None, json_schema_extra={"opposite": "undirected"})
     """Whether edges have a direction. By default the format's flag, a matrix's symmetry or the listed pairs decide."""
     source: str | None = None
     """The column where edges start: its name, or its number from 1. By default `source`, `from` or the first."""
     target: str | None = None
     """The column where edges end: its name, or its number from 1. By default `target`, `to` or the second."""
-    nodes: Any = None
+    header: bool | None = None
+    """Whether a file's first row names its columns. Needed only where its names could be those of nodes."""
+    nodes: Annotated[Any, Field(json_schema_extra={"metavar": "FILE"})] = None
     """Every node, those with no edge included: a list of names, or a file with a name on each line."""
 
 

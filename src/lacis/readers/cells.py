@@ -1,0 +1,56 @@
+"""What one cell of a table means."""
+
+import math
+import re
+import unicodedata
+from typing import Any
+
+import pandas as pd
+
+MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "None", "ND", "n.a.", "-", "–", "—", "?", ".")
+_MISSING = {word.casefold() for word in MISSING}
+_ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present"), 1.0) | dict.fromkeys(
+    ("no", "n", "false", "f", "absent"), 0.0
+)
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+
+
+def tidy(text: str) -> str:
+    """Drop stray spaces, and write an accented letter one way."""
+    return (
+        text.strip() if text.isascii() else unicodedata.normalize("NFC", " ".join(text.strip("\ufeff\u200b").split()))
+    )
+
+
+def key(name: Any) -> str:
+    """Return a column's name without its letter case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, tidy(str(name)).casefold()))
+
+
+def is_number(text: str) -> bool:
+    return bool(_NUMBER.fullmatch(text))
+
+
+def could_be_thousands(text: str) -> bool:
+    return bool(_THOUSANDS.fullmatch(text))
+
+
+def number(cell: Any, decimal: str = ".", *, answers: bool = False) -> float:
+    """Return a cell's value, NaN if it is missing, or raise `ValueError`. With `answers`, yes is 1 and no is 0."""
+    if not isinstance(cell, str):
+        try:
+            return math.nan if pd.isna(cell) else float(cell)
+        except (TypeError, ValueError):
+            raise ValueError(f"{cell!r} is not a number") from None
+    text = tidy(cell).casefold().replace("−", "-")
+    if text in _MISSING:
+        return math.nan
+    if answers and text in _ANSWERS:
+        return _ANSWERS[text]
+    if not is_number(text):
+        raise ValueError(f"{cell!r} is not a number")
+    if decimal not in text and could_be_thousands(text):
+        readings = f"{re.sub('[.,]', '', text)} or {text.replace(',', decimal).replace('.', decimal)}"
+        raise ValueError(f"{cell!r} could be {readings}: write it one of those ways")
+    return float(text.replace(",", "."))

@@ -1,0 +1,204 @@
+"""Delimited text. The first lines tell the separator and where the table starts; pandas parses the rest."""
+
+import csv
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator
+from itertools import islice
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lacis.errors import InputError
+from lacis.readers import cells
+from lacis.readers.tables import Header, Table
+
+_SAMPLE = 60  # lines
+_COMMENT = re.compile(r"[#%]+(\s|$)|[#%]{2}")
+_MARKED_LINE = re.compile(rb"^[ \t]*[#%].*", re.MULTILINE)
+_OTHER_FORMATS = {".gml", ".graphml", ".gz", ".json", ".mtx", ".net", ".ods", ".paj", ".xls", ".xlsx", ".xml", ".zip"}
+
+
+def read_text(path: Path, field: str) -> str:
+    """Return a file's text, with every line ending as a line feed."""
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(field, f"{path}: lacis does not read {path.suffix} files; save the table as CSV")
+    try:
+        text = path.expanduser().read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(field, f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(field, f"{path}, line {line}: the text is not UTF-8; save it as CSV UTF-8") from None
+    if "\0" in text:
+        raise InputError(field, f"{path}: the file is not UTF-8 text; save it as CSV UTF-8")
+    return re.sub("\r+\n?", "\n", text.replace("\r\n", "\n")) if "\r" in text else text
+
+
+class TextFile:
+    """A table in a file. `first` is its first row, below any title, and `sample` is the next few.
+
+    `is_header` recognises a header by its names, which tells it from a title that has a separator in it.
+    """
+
+    def __init__(self, path: str | PathLike[str], field: str, is_header: Callable[[list[str]], bool]) -> None:
+        self.path, self.field = Path(path), field
+        self._data = read_text(self.path, field).encode()
+        lines = (line.decode().strip(" \n") for line in io.BytesIO(self._data))
+        top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), _SAMPLE))
+        if not top:
+            raise InputError(field, f"{path}: the file is empty")
+        self.separator = _separator(top)
+        self._blank_comments(Counter(len(_split(line, self.separator)) for line in top).most_common(1)[0][0])
+        rows = list(islice((row for row in self._rows() if any(row[1])), _SAMPLE))
+        starts = [index for index, (_, row) in enumerate(rows[:12]) if is_header(row)]
+        starts += [index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1]
+        if not rows:
+            raise InputError(field, f"{path}: the file is empty")
+        start = starts[0] if starts else 0
+        (self.first_line, self.first), self.sample = rows[start], [row for _, row in rows[start + 1 :]]
+        self._title_end = rows[start - 1][0] if start else 0
+        self.notes = [f"Skipped a title above line {self.first_line}."] if start else []
+        commas = [cell for row in (self.first, *self.sample) for cell in row if "," in cell and cells.is_number(cell)]
+        self.decimal = "," if any(self.separator == ";" or not cells.could_be_thousands(c) for c in commas) else "."
+
+    def fault(self, line: int, cause: str) -> InputError:
+        return InputError(self.field, f"{self.path}, line {line}: {cause}")
+
+    def table(self, *, header: bool, text: Collection[int], filled: int, integers: bool = False) -> Table:
+        """Parse the file. The `text` columns stay as written, and no row may have fewer than `filled` cells.
+
+        With `integers`, text columns come back as integers if that loses nothing, which is several times faster.
+        """
+        width = max(map(len, (self.first, *self.sample)))
+        names = self.first + [""] * (width - len(self.first)) if header else [""] * width
+        above = self.first_line if header else self._title_end
+        frame = self._parse(above, width, text, integers and self._looks_integer(text))
+        # A gap between spaces cannot be seen, so there a short row may have shifted.
+        filled = len(self.first) if self.separator == " " else filled
+        overflow = (header or self.separator == " ") and frame.iloc[:, len(self.first) :].notna().any(axis=None)
+        if overflow or (filled and frame[min(filled, width) - 1].isna().any()):
+            self._check_widths(above, filled, len(self.first) if overflow else width)
+        if frame[0].dtype.kind not in "biu":
+            frame = frame[~self._is_filler(frame, header)]
+        if frame.empty:
+            raise self.fault(self.first_line, "there are no rows below the header")
+
+        def place(row: int) -> str:
+            return f"{self.path}, line {next(islice(self._rows(above), frame.index[row], None))[0]}"
+
+        return Table(self.field, Header(names), frame, place, self.decimal)
+
+    def _parse(self, above: int, width: int, text: Collection[int], integers: bool) -> pd.DataFrame:
+        stream = io.BytesIO(self._data)
+        for _ in range(above):
+            stream.readline()
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a mixed column is read cell by cell later
+                warnings.simplefilter("error", pd.errors.ParserWarning)
+                frame = pd.read_csv(
+                    stream,
+                    sep=r"\s+" if self.separator == " " else self.separator,
+                    names=range(width),
+                    index_col=False,
+                    dtype=None if integers else dict.fromkeys(text, object),
+                    keep_default_na=False,
+                    na_values={column: [""] if column in text else list(cells.MISSING) for column in range(width)},
+                    skipinitialspace=True,
+                    decimal="." if self.separator == "," else self.decimal,
+                )
+        except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
+            self._check_widths(above, 0, width)
+            if (widest := max(len(row) for _, row in self._rows(above))) > width:  # blank cells at the end of a row
+                return self._parse(above, widest, text, integers).iloc[:, :width]
+            raise InputError(self.field, f"{self.path}: cannot be read as a table: {error}") from None
+        if integers and any(frame[column].dtype != np.int64 or frame[column].min() < 0 for column in text):
+            return self._parse(above, width, text, integers=False)
+        return frame
+
+    def _looks_integer(self, columns: Collection[int]) -> bool:
+        """Say whether the sample holds digits alone, and no number in the file starts with a sign or a spare 0."""
+        if not all(cell.isdigit() for row in self.sample for column, cell in enumerate(row) if column in columns):
+            return False
+        codes = np.frombuffer(b"\n" + self._data[:2], np.uint8), np.frombuffer(self._data, np.uint8)
+        blocks = (codes[1][start : start + 2**17 + 2] for start in range(0, len(self._data), 2**17))
+        return not any(map(_has_padded_number, (codes[0], *blocks)))
+
+    def _is_filler(self, frame: pd.DataFrame, header: bool) -> Any:
+        """Mark empty rows, and the repeated headers of files that were joined."""
+        starts = frame[0].isna() | frame[0].isin([self.first[0]] if header else [])
+        filler = np.zeros(len(frame), bool)
+        rows = frame[starts].astype(object).fillna("").to_numpy().tolist() if starts.any() else []
+        tidied = ([cells.tidy(str(cell)) for cell in row] for row in rows)
+        filler[starts] = [not any(row) or (header and row[: len(self.first)] == self.first) for row in tidied]
+        return filler
+
+    def _check_widths(self, above: int, least: int, most: int) -> None:
+        for line, row in self._rows(above):
+            if any(row[most:]) or (any(row) and len(row) < least):
+                raise self.fault(
+                    line, f"the row has {len(row)} cells, and line {self.first_line} has {len(self.first)}"
+                )
+
+    def _blank_comments(self, width: int) -> None:
+        """Empty the comment lines. One such as `#1,2020,0` has the shape of a row, and stays."""
+
+        def blanked(match: re.Match[bytes]) -> bytes:
+            line = match[0].decode().strip(" \t")
+            return b"" if _COMMENT.match(line) or len(_split(line, self.separator)) != width else match[0]
+
+        if (last := max(self._data.rfind(b"#"), self._data.rfind(b"%"))) >= 0:
+            end = self._data.find(b"\n", last) + 1 or len(self._data)
+            self._data = b"".join((_MARKED_LINE.sub(blanked, self._data[:end]), memoryview(self._data)[end:]))
+
+    def _rows(self, above: int = 0) -> Iterator[tuple[int, list[str]]]:
+        """Yield, slowly, the rows that pandas sees below a line, each with its line number."""
+        lines = (line.decode() for line in islice(io.BytesIO(self._data), above, None))
+        spaces = " \n" if self.separator == "\t" else " \t\n"
+        reader = _reader((line if line.strip(spaces) else "" for line in lines), self.separator)
+        line = above
+        try:
+            for row in reader:
+                if any("\n" in cell and cell.count(self.separator) >= max(len(row) - 1, 1) * 2 for cell in row):
+                    raise csv.Error
+                line = above + reader.line_num
+                if row:
+                    yield line, [cells.tidy(cell) for cell in row]
+        except csv.Error:
+            raise self.fault(line + 1, "a quotation mark is never closed") from None
+
+
+def _reader(lines: Iterator[str], separator: str) -> Any:
+    if separator == " ":
+        lines = (line.replace("\t", " ").strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _split(line: str, separator: str) -> list[str]:
+    try:
+        return next(_reader(iter([line]), separator), [])
+    except csv.Error:  # a cell past the module's limit: not this separator
+        return [line]
+
+
+def _separator(lines: list[str]) -> str:
+    """Choose the mark that splits the most lines. Spaces come last, since names have them too."""
+    splits = {mark: sum(len(_split(line, mark)) > 1 for line in lines) for mark in "\t;,|"}
+    best = max(splits, key=splits.__getitem__)
+    words = [line.split() for line in lines]
+    decimals = all(len(row) > 2 and all("," not in word or cells.is_number(word) for word in row) for row in words)
+    mixed = best == "\t" and splits[best] < len(lines) and len(set(map(len, words))) == 1
+    return " " if 2 * splits[best] < len(lines) or (best == "," and decimals) or mixed else best
+
+
+def _has_padded_number(codes: Any) -> bool:
+    digit = codes - ord("0") < 10
+    opens = ~digit[:-2] & (codes[:-2] != ord("."))
+    zero = codes[1:-1] == ord("0")
+    return bool((zero & ((opens & digit[2:]) | (codes[:-2] == ord("-")))).any() or (codes == ord("+")).any())

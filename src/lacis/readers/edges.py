@@ -1,0 +1,182 @@
+"""Edge lists: a row per edge, in a text file or a DataFrame."""
+
+import re
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lacis.data.graph import Graph
+from lacis.errors import InputError
+from lacis.readers import cells
+from lacis.readers.delimited import TextFile
+from lacis.readers.layout import GraphLayout
+from lacis.readers.nodes import named_graph
+from lacis.readers.tables import Header, Table, listing
+
+_ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid"))
+_USUAL = {"resource", "consumer", "prey", "predator", "parent", "child", "sender", "receiver", "plant", "pollinator"}
+_NUMBERED = re.compile(r"(node|vertex|id|name|species|gene|protein|user)([12ab])")
+_WEIGHTS = ("weight", "weights", "count", "value")
+
+
+def from_file(path: str | PathLike[str], layout: GraphLayout) -> Graph:
+    file = TextFile(path, "graph", lambda row: layout.header is not False and _is_known_header(row, layout))
+    if len(file.first) < 2:
+        raise file.fault(file.first_line, "an edge needs two names, with a comma, semicolon, tab or space between")
+    header = _has_header(file, layout) if layout.header is None else layout.header
+    ends = _end_columns(Header(file.first if header else [""] * len(file.first)), layout, Path(path))
+    table = file.table(header=bool(header), text=ends, filled=0, integers=True)
+    names, sources, targets = _number_nodes(table, ends, tidy=True)
+    if header is None and len(sources) > 1:
+        first = (sources[0], targets[0])
+        if not np.isin(sources[1:], first).any() and not np.isin(targets[1:], first).any():
+            cause = f"cannot tell whether {listing(file.first)} is a header or an edge: pass --header or --no-header"
+            raise file.fault(file.first_line, cause)
+    if table.frame[ends[0]].dtype.kind != "i":
+        _refuse_commented_edges(table, ends[0], names, sources, targets)
+    return _graph(table, ends, [str(name) for name in names], sources, targets, layout, file.notes)
+
+
+def from_frame(frame: pd.DataFrame, layout: GraphLayout) -> Graph:
+    if frame.shape[1] < 2 or not len(frame):
+        raise InputError("graph", "an edge table needs a row for each edge, and columns for its source and target")
+    if frame.index.equals(frame.columns) and not isinstance(frame.columns, pd.RangeIndex) and layout.source is None:
+        raise InputError("graph", "this DataFrame is a matrix: pass `networkx.from_pandas_adjacency(frame)`")
+    table = Table.of(frame, "graph")
+    ends = _end_columns(table.header, layout, "the table")
+    return _graph(table, ends, *_number_nodes(table, ends, tidy=False), layout, [])
+
+
+def _is_known_header(row: list[str], layout: GraphLayout) -> bool:
+    keys = {cells.key(cell) for cell in row}
+    given = {cells.key(name) for name in (layout.source, layout.target) if name and not name.isdigit()}
+    return bool(given and given <= keys) or any(set(pair) <= keys for pair in _ENDS)
+
+
+def _has_header(file: TextFile, layout: GraphLayout) -> bool | None:
+    """Tell a header from an edge. None leaves it to whether the first row's names come up again."""
+    first, keys = file.first, [cells.key(cell) for cell in file.first]
+    by_name = any(name and not name.isdigit() for name in (layout.source, layout.target))
+    if by_name or _is_known_header(first, layout) or not first[0] or set(keys[2:]) & set(_WEIGHTS):
+        return True
+    if any(map(cells.is_number, first)):
+        return False
+    below = [[row[column] for row in file.sample if column < len(row)] for column in range(len(first))]
+    if any(keys[end] in map(cells.key, below[0] + below[1]) for end in (0, 1)):
+        return None
+    over_numbers = any(
+        column and name not in cells.MISSING and all(map(cells.is_number, column))
+        for name, column in zip(first, below, strict=True)
+    )
+    stems = {match[1] if (match := _NUMBERED.fullmatch(name)) else name for name in keys[:2]}
+    in_series = any(
+        _NUMBERED.fullmatch(cells.key(cell)) or cells.key(cell).startswith(tuple(stems)) for cell in below[0]
+    )
+    return over_numbers or set(keys[:2]) <= _USUAL or (len(stems) == 1 and not in_series) or None
+
+
+def _end_columns(header: Header, layout: GraphLayout, what: object) -> tuple[int, int]:
+    source, target = (
+        _column(header, name, end) for end, name in (("source", layout.source), ("target", layout.target))
+    )
+    for names in _ENDS:
+        pair = [header.find(name, field="graph") for name in names]
+        if None not in pair:
+            free = [column for column in pair if column not in (source, target)]
+            break
+    else:
+        free = [column for column in header.named() or range(len(header.names)) if column not in (source, target)]
+        if len(free) > 4 and None in (source, target):
+            raise _not_an_edge_list(what)
+    source = free.pop(0) if source is None and free else source
+    target = free.pop(0) if target is None and free else target
+    if source is None or target is None or source == target:
+        raise InputError("target", "the source and the target must be two different columns")
+    return source, target
+
+
+def _column(header: Header, name: str | None, field: str) -> int | None:
+    if name is None:
+        return None
+    if name.isdecimal() and name not in header.names and 1 <= int(name) <= len(header.names):
+        return int(name) - 1
+    return header.require(name, field)
+
+
+def _not_an_edge_list(what: object) -> InputError:
+    return InputError("graph", f"{what} does not look like a list of edges; if it is one, pass --source and --target")
+
+
+def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[list[Any], Any, Any]:
+    """Return the names in order, so that the order of rows changes nothing, and each edge's two node numbers."""
+    columns = [table.frame[end].to_numpy() for end in ends]
+    if all(
+        column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 8 * len(column) + 2**16 for column in columns
+    ):
+        seen = np.zeros(max(int(column.max()) for column in columns) + 1, bool)
+        seen[columns[0]] = seen[columns[1]] = True
+        numbers = seen.cumsum(dtype=np.int32) - 1
+        return np.flatnonzero(seen).tolist(), numbers.take(columns[0]), numbers.take(columns[1])
+    if columns[0].dtype != columns[1].dtype or columns[0].dtype.kind not in "iuf":
+        columns = [column.astype(object, copy=False) for column in columns]
+    codes, distinct = pd.factorize(np.concatenate(columns))
+    found = [_name(name, tidy) for name in distinct.tolist()]
+    names = sorted(set(found) - {""}, key=_natural)
+    number = {name: index for index, name in enumerate(names)}
+    sources, targets = np.array([*(number.get(name, -1) for name in found), -1], np.int32)[codes].reshape(2, -1)
+    for end, numbers in zip(ends, (sources, targets), strict=True):
+        table.refuse(numbers < 0, end, "the node's name is blank")
+    return names, sources, targets
+
+
+def _name(cell: Any, tidy: bool) -> Any:
+    if isinstance(cell, str):
+        return cells.tidy(cell) if tidy else cell
+    return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
+
+
+def _natural(name: Any) -> tuple[int, str]:
+    """Put 9 before 10, be they numbers or text."""
+    text = str(name)
+    return (len(text) if text.isdigit() else 2**31), text
+
+
+def _refuse_commented_edges(table: Table, column: int, names: list[str], sources: Any, targets: Any) -> None:
+    marked = np.array([name[0] in "#%" for name in names])
+    if column == 0 and marked.any() and not marked[targets].any() and not marked[sources].all():
+        table.refuse(marked[sources], column, "is this a name or a comment? A comment has a space after its # or %")
+
+
+def _graph(
+    table: Table,
+    ends: tuple[int, int],
+    names: Sequence[Any],
+    sources: Any,
+    targets: Any,
+    layout: GraphLayout,
+    notes: list[str],
+) -> Graph:
+    titles = table.header.names
+    others = [column for column in range(len(titles)) if column not in ends and table.frame[column].notna().any()]
+    if others and layout.source is None and not _is_known_header(titles, layout) and _is_matrix(names, targets, others):
+        raise _not_an_edge_list("a table of 0s and 1s")
+    source, target = (repr(titles[end]) if titles[end] else f"column {end + 1}" for end in ends)
+    notes = [*notes, f"Read {len(sources):,} rows as edges between {source} and {target}."]
+    weight = table.header.find(*_WEIGHTS, field="graph") if any(titles) else 2 if others == [2] else None
+    if weight in others and (any(titles) or table.frame[weight].dtype.kind in "iuf"):
+        absent = table.numbers(weight, answers=True) == 0
+        notes.append("Set aside the weights" + (f", and {absent.sum():,} rows of weight 0." if absent.any() else "."))
+        if absent.any():
+            sources, targets = sources[~absent], targets[~absent]
+        others.remove(weight)
+    if others:
+        notes.append(f"Set aside the columns {listing(titles[column] or str(column + 1) for column in others)}.")
+    return named_graph(names, sources, targets, layout.directed, layout, notes)
+
+
+def _is_matrix(names: Sequence[Any], targets: Any, others: list[int]) -> bool:
+    return len(targets) > len(others) and all(str(names[n]) in ("0", "1", "0.0", "1.0") for n in set(targets[:1000]))

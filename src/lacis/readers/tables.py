@@ -1,0 +1,96 @@
+"""A table from a file or a DataFrame, whose errors say where the fault is."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from lacis.arrays import Bools, Floats
+from lacis.errors import InputError
+from lacis.readers import cells
+
+
+@dataclass(frozen=True)
+class Header:
+    """The names of a table's columns. Columns go by position, since a name can be blank or repeated."""
+
+    names: list[str]
+
+    def find(self, *wanted: str, field: str) -> int | None:
+        """Return the column with the first of these names that exists: as written, or else in any letter case."""
+        for name in wanted:
+            found = [column for column, own in enumerate(self.names) if own == name]
+            if not found and (loose := cells.key(name)):
+                found = [column for column, own in enumerate(self.names) if cells.key(own) == loose]
+            if len(found) > 1:
+                raise InputError(field, f"{len(found)} columns are called {name!r}")
+            if found:
+                return found[0]
+        return None
+
+    def require(self, name: str, field: str) -> int:
+        if (column := self.find(name, field=field)) is None:
+            raise InputError(field, f"there is no column {name!r}; the columns are {listing(self.names)}")
+        return column
+
+    def named(self) -> list[int]:
+        """Return the columns that have a name. pandas and R save row numbers under none."""
+        return [column for column, name in enumerate(self.names) if name and not name.startswith("Unnamed: ")]
+
+
+@dataclass(frozen=True)
+class Table:
+    field: str  # the option that the table was given as
+    header: Header
+    frame: pd.DataFrame  # its columns are labelled by position
+    place: Callable[[int], str]  # from a position in the frame to words such as "edges.csv, line 7"
+    decimal: str = "."
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, field: str) -> "Table":
+        header = Header([str(name) for name in frame.columns])
+        return cls(field, header, frame.set_axis(range(frame.shape[1]), axis=1), lambda row: f"row {frame.index[row]}")
+
+    def fault(self, row: int, column: int, cause: str, field: str | None = None) -> InputError:
+        name = self.header.names[column]
+        return InputError(
+            field or self.field, f"{self.place(row)}, column {repr(name) if name else column + 1}: {cause}"
+        )
+
+    def refuse(self, faulty: Bools, column: int, cause: str, field: str | None = None) -> None:
+        """Raise an error about the first faulty row, if there is one."""
+        if faulty.any():
+            raise self.fault(int(faulty.argmax()), column, cause, field)
+
+    def distinct(self, column: int) -> tuple[Any, list[Any]]:
+        """Return each row's number among a column's distinct cells, or -1 for a blank, and those cells."""
+        codes, values = pd.factorize(self.frame[column])
+        return codes, values.tolist()
+
+    def converted(self, column: int, convert: Callable[[Any], float], field: str | None = None) -> Floats:
+        """Convert each distinct cell once. A blank is NaN, and a `ValueError` is reported at its first row."""
+        codes, distinct = self.distinct(column)
+        values = np.full(len(distinct) + 1, np.nan)
+        for code, cell in enumerate(distinct):
+            try:
+                values[code] = convert(cell)
+            except ValueError as error:
+                raise self.fault(int((codes == code).argmax()), column, str(error), field) from None
+        return np.asarray(values[codes])
+
+    def numbers(self, column: int, field: str | None = None, *, answers: bool = False) -> Floats:
+        """Return a column as numbers, with NaN where it is blank or NA."""
+        series = self.frame[column]
+        if series.dtype.kind in "biuf":
+            values = series.to_numpy(np.float64, na_value=np.nan)
+        else:
+            values = self.converted(column, lambda cell: cells.number(cell, self.decimal, answers=answers), field)
+        self.refuse(np.isinf(values), column, "the value is infinite", field)
+        return values
+
+
+def listing(names: Iterable[str], most: int = 8) -> str:
+    quoted = [repr(name) for name in names]
+    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
