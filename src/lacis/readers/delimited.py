@@ -53,7 +53,7 @@ class TextFile:
         top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), _SAMPLE))
         if not top:
             raise InputError(field, f"{path}: the file is empty")
-        self.separator = _separator(top)
+        self.separator = _separator(top, has_spaces=b" " in self._data)
         self._blank_comments(Counter(len(_split(line, self.separator)) for line in top).most_common(1)[0][0])
         rows = list(islice((row for row in self._rows() if any(row[1])), _SAMPLE))
         starts = [index for index, (_, row) in enumerate(rows[:12]) if is_header(row)]
@@ -187,13 +187,17 @@ def _split(line: str, separator: str) -> list[str]:
         return [line]
 
 
-def _separator(lines: list[str]) -> str:
+def _separator(lines: list[str], *, has_spaces: bool) -> str:
     """Choose the mark that splits the most lines. Spaces come last, since names have them too."""
     splits = {mark: sum(len(_split(line, mark)) > 1 for line in lines) for mark in "\t;,|"}
     best = max(splits, key=splits.__getitem__)
     words = [line.split() for line in lines]
     decimals = all(len(row) > 2 and all("," not in word or cells.is_number(word) for word in row) for row in words)
-    mixed = best == "\t" and splits[best] < len(lines) and len(set(map(len, words))) == 1
+    # Lists of numbers are published with a tab on most lines and a space on a few.
+    numeric = all(
+        line.count("\t") < len(row) and all(map(str.isdigit, row)) for line, row in zip(lines, words, strict=True)
+    )
+    mixed = best == "\t" and has_spaces and (numeric or splits[best] < len(lines)) and len(set(map(len, words))) == 1
     return " " if 2 * splits[best] < len(lines) or (best == "," and decimals) or mixed else best
 
 

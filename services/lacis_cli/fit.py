@@ -1,0 +1,122 @@
+"""`lacis idtm` and `lacis ldbn`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from lacis.errors import InputError, LacisError
+from lacis.idtm.options import IdtmOptions
+from lacis.kinds import IDTM, LDBN, Kind
+from lacis.ldbn.options import LdbnOptions
+from lacis.readers.layout import GraphLayout, SurveyLayout
+from lacis_cli import output
+from lacis_cli.options import flags
+
+Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the result in this new or empty folder.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print each result as a line of JSON.")]
+Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. It never changes the result.")]
+Server = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run on this service, not in this process.")]
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(idtm)
+    app.command()(ldbn)
+
+
+@flags(IdtmOptions, GraphLayout)
+def idtm(
+    graphs: Annotated[list[str], typer.Argument(metavar="GRAPH...", help="Edge lists. Each is a job of its own.")],
+    *,
+    out: Out = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+    server: Server = None,
+    **options: Any,
+) -> None:
+    """Fit the ideal-type model: each node of a graph as a mixture of a few types.
+
+    \b
+    lacis idtm edges.csv --types 4
+    lacis idtm a.csv b.csv --types 3 --directed --out fits
+    """
+    _fit(IDTM, graphs, options, out, as_json, jobs, server)
+
+
+@flags(LdbnOptions, SurveyLayout)
+def ldbn(
+    series: Annotated[list[str], typer.Argument(metavar="SERIES...", help="A survey table, or one for each site.")],
+    *,
+    out: Out = None,
+    as_json: AsJson = False,
+    jobs: Jobs = None,
+    server: Server = None,
+    **options: Any,
+) -> None:
+    """Learn who helps and who harms whom, from repeated surveys of species.
+
+    \b
+    lacis ldbn survey.csv --levels levels.csv
+    lacis ldbn survey.csv --site plot --time date --step year --replicates max --out web
+    """
+    _fit(LDBN, [series], options, out, as_json, jobs, server)
+
+
+def _fit(
+    kind: Kind,
+    sources: Sequence[Any],
+    options: dict[str, Any],
+    out: Path | None,
+    as_json: bool,
+    jobs: int | None,
+    server: str | None,
+) -> None:
+    """Run a job for each source. One that fails does so alone, and sets the exit code."""
+    if server is not None and jobs is not None:
+        raise InputError("jobs", "sets the cores of this process, and cannot go with --server")
+    output.check_out(out)
+    code = 0
+    with output.progress() as on_progress:
+        if server is None:
+            outcomes = _run_here(kind, sources, options, jobs, on_progress)
+        else:
+            from lacis_cli.remote import run_remotely
+
+            outcomes = run_remotely(kind, sources, options, server, on_progress)
+        for outcome, source, folder in zip(outcomes, sources, _folders(out, sources), strict=True):
+            name = source if len(sources) > 1 else None
+            if isinstance(outcome, LacisError):
+                code = max(code, output.complain(outcome, name))
+            else:
+                output.show(outcome, folder, as_json, name)
+    raise typer.Exit(code)
+
+
+def _run_here(
+    kind: Kind,
+    sources: Sequence[Any],
+    options: dict[str, Any],
+    jobs: int | None,
+    on_progress: Callable[[str, float], None],
+) -> Iterator[Any]:
+    from lacis.api import run
+
+    for done, source in enumerate(sources):
+
+        def overall(stage: str, fraction: float, done: int = done) -> None:
+            on_progress(stage, (done + fraction) / len(sources))
+
+        try:
+            yield run(kind, source, dict(options), jobs, overall)
+        except LacisError as error:
+            yield error
+
+
+def _folders(out: Path | None, sources: Sequence[Any]) -> list[Path | None]:
+    """Give each of several results a folder named after its file, and numbered if two files share a name."""
+    if out is None or len(sources) == 1:
+        return [out] * len(sources)
+    stems = [Path(source).stem for source in sources]
+    distinct = len({stem.casefold() for stem in stems}) == len(stems)
+    return [out / (stem if distinct else f"{number}-{stem}") for number, stem in enumerate(stems, 1)]

@@ -1,0 +1,43 @@
+"""The `lacis` command. Its modules import NumPy, pandas and gRPC only inside commands, so that help is quick."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from lacis.errors import LacisError
+from lacis_cli import demo, fit, jobs, output, service, simulate
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"lacis {version('lacis')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _lacis(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
+    ] = False,
+) -> None:
+    """Infer networks: the ideal types behind a graph, and the interactions behind surveys of species."""
+    output.show_notes()
+
+
+for module in (fit, simulate, service, jobs, demo):
+    module.register(app)
+
+
+def main() -> None:
+    """Run the command line. It exits with 0 when done, 1 on failure, 2 on bad input and 130 on Ctrl-C."""
+    try:
+        app(prog_name="lacis")
+    except LacisError as error:
+        sys.exit(output.complain(error))
+    except MemoryError:
+        sys.exit(output.complain(LacisError("there is not enough memory for this job")))

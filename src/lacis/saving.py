@@ -1,0 +1,94 @@
+"""A result on disk: tidy tables for people, a JSON record, and the exact bytes that `lacis.load` reads."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Mapping
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from lacis import wire
+from lacis.errors import InputError, LacisError
+from lacis.kinds import KINDS
+from lacis.results import Result
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FORMAT = 1
+_RECORD, _EXACT = "result.json", "result.pb"
+
+
+def save(result: Result[Any], folder: Path) -> Path:
+    exact = wire.to_bytes(result.record)
+    record = json.dumps({**description(result), "sha256": hashlib.sha256(exact).hexdigest()}, indent=2)
+    return write(folder, {**csv_files(result.tables()), _EXACT: exact, _RECORD: f"{record}\n".encode()})
+
+
+def description(result: Result[Any]) -> dict[str, Any]:
+    return {"format": FORMAT, "lacis": version("lacis"), "kind": result.kind, **result.figures()}
+
+
+def read(folder: Path) -> tuple[str, bytes]:
+    """Return a saved result's kind, and its record as proto bytes."""
+    folder = folder.expanduser()
+    damaged = f"the result in {folder} is damaged"
+    try:
+        record = json.loads((folder / _RECORD).read_bytes())
+        if record["format"] > FORMAT:
+            raise InputError("folder", f"{folder} was saved in format {record['format']} by a newer lacis: upgrade")
+        kind, digest, exact = KINDS[record["kind"]].name, record["sha256"], (folder / _EXACT).read_bytes()
+    except OSError as error:
+        raise InputError("folder", f"{folder} holds no whole result: {error.filename}: {error.strerror}") from None
+    except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
+        raise InputError("folder", f"{damaged}: {_RECORD} is not as lacis wrote it") from None
+    if hashlib.sha256(exact).hexdigest() != digest:
+        raise InputError("folder", f"{damaged}: {_EXACT} does not match its checksum")
+    return kind, exact
+
+
+def csv_files(tables: "Mapping[str, pd.DataFrame]") -> dict[str, bytes]:
+    files = {}
+    for name, table in tables.items():
+        texts = [column for column, dtype in table.dtypes.items() if dtype.kind == "O"]
+        safe = table.copy()
+        safe[texts] = table[texts].map(_as_text)
+        files[f"{name}.csv"] = safe.rename(columns=_as_text).to_csv(index=False, lineterminator="\n").encode()
+    return files
+
+
+def _as_text(cell: Any) -> Any:
+    """Put an apostrophe before what a spreadsheet would run. A lone sign, such as an edge's label, is harmless."""
+    runs = isinstance(cell, str) and len(cell) > 1 and cell.lstrip().startswith(("=", "+", "-", "@"))
+    return f"'{cell}" if runs else cell
+
+
+def write(folder: Path, files: Mapping[str, bytes]) -> Path:
+    """Write all of the files or none, and replace nothing. In a folder that exists, the last one appears last."""
+    folder, placed = folder.expanduser(), []
+    if taken := [name for name in files if os.path.lexists(folder / name)]:
+        raise InputError("folder", f"{folder / taken[-1]} exists already, and lacis overwrites nothing")
+    exists = os.path.isdir(folder)  # noqa: PTH112 (Path.is_dir raises where it may not look)
+    draft = (folder if exists else folder.parent) / f".lacis-{uuid4().hex}"
+    try:
+        draft.mkdir(parents=True)
+        for name, data in files.items():
+            (draft / name).write_bytes(data)
+        if exists:
+            for name in files:
+                (folder / name).touch(exist_ok=False)
+                placed.append(folder / name)
+                (draft / name).replace(folder / name)
+            placed.clear()
+        else:
+            draft.rename(folder)
+    except OSError as error:
+        raise LacisError(f"cannot write to {folder}: {error.strerror}") from None
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        for path in placed:
+            path.unlink()
+    return folder
