@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from lacis.errors import InputError, LacisError
 from lacis.idtm.options import IdtmOptions
-from lacis.kinds import IDTM, LDBN, Kind
 from lacis.ldbn.options import LdbnOptions
 from lacis.readers.layout import GraphLayout, SurveyLayout
 from lacis_cli import output
 from lacis_cli.options import flags
+
+if TYPE_CHECKING:
+    from lacis.kinds import Kind
 
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the result in this new or empty folder.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print each result as a line of JSON.")]
@@ -21,13 +23,13 @@ Server = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run on th
 
 
 def register(app: typer.Typer) -> None:
-    app.command()(idtm)
-    app.command()(ldbn)
+    app.command(short_help="Fit the ideal-type model to a graph.")(idtm)
+    app.command(short_help="Learn a network of species from surveys.")(ldbn)
 
 
 @flags(IdtmOptions, GraphLayout)
 def idtm(
-    graphs: Annotated[list[str], typer.Argument(metavar="GRAPH...", help="Edge lists. Each is a job of its own.")],
+    graphs: Annotated[list[str], typer.Argument(metavar="GRAPH", help="Edge lists. Each is a job of its own.")],
     *,
     out: Out = None,
     as_json: AsJson = False,
@@ -41,12 +43,12 @@ def idtm(
     lacis idtm edges.csv --types 4
     lacis idtm a.csv b.csv --types 3 --directed --out fits
     """
-    _fit(IDTM, graphs, options, out, as_json, jobs, server)
+    _fit("idtm", graphs, options, out, as_json, jobs, server)
 
 
 @flags(LdbnOptions, SurveyLayout)
 def ldbn(
-    series: Annotated[list[str], typer.Argument(metavar="SERIES...", help="A survey table, or one for each site.")],
+    series: Annotated[list[str], typer.Argument(metavar="SERIES", help="A survey table, or one for each site.")],
     *,
     out: Out = None,
     as_json: AsJson = False,
@@ -60,11 +62,11 @@ def ldbn(
     lacis ldbn survey.csv --levels levels.csv
     lacis ldbn survey.csv --site plot --time date --step year --replicates max --out web
     """
-    _fit(LDBN, [series], options, out, as_json, jobs, server)
+    _fit("ldbn", [series], options, out, as_json, jobs, server)
 
 
 def _fit(
-    kind: Kind,
+    kind_name: str,
     sources: Sequence[Any],
     options: dict[str, Any],
     out: Path | None,
@@ -73,10 +75,12 @@ def _fit(
     server: str | None,
 ) -> None:
     """Run a job for each source. One that fails does so alone, and sets the exit code."""
+    from lacis.kinds import KINDS
+
     if server is not None and jobs is not None:
         raise InputError("jobs", "sets the cores of this process, and cannot go with --server")
     output.check_out(out)
-    code = 0
+    kind, code = KINDS[kind_name], 0
     with output.progress() as on_progress:
         if server is None:
             outcomes = _run_here(kind, sources, options, jobs, on_progress)
@@ -94,7 +98,7 @@ def _fit(
 
 
 def _run_here(
-    kind: Kind,
+    kind: "Kind",
     sources: Sequence[Any],
     options: dict[str, Any],
     jobs: int | None,

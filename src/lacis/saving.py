@@ -53,9 +53,8 @@ def read(folder: Path) -> tuple[str, bytes]:
 def csv_files(tables: "Mapping[str, pd.DataFrame]") -> dict[str, bytes]:
     files = {}
     for name, table in tables.items():
-        texts = [column for column, dtype in table.dtypes.items() if dtype.kind == "O"]
-        safe = table.copy()
-        safe[texts] = table[texts].map(_as_text)
+        texts = {str(title): column.map(_as_text) for title, column in table.items() if column.dtype.kind == "O"}
+        safe = table.assign(**texts)
         files[f"{name}.csv"] = safe.rename(columns=_as_text).to_csv(index=False, lineterminator="\n").encode()
     return files
 

@@ -48,7 +48,7 @@ class Graph(Record):
         for field, ends in (("sources", sources), ("targets", targets)):
             if ends.size and not 0 <= ends.min() <= ends.max() < count:
                 raise InputError(field, f"node numbers must lie between 0 and {count - 1}")
-        keys = sources.astype(np.int64) * count + targets
+        keys = _keys(sources, targets, count)
         in_order = (sources != targets) if self.directed else (sources < targets)
         if self.directed is None or not in_order.all() or not (keys[1:] > keys[:-1]).all():
             self.__dict__.update(self._simplify(keys))
@@ -59,19 +59,37 @@ class Graph(Record):
         proper = keys[self.sources != self.targets]
         arcs = _distinct(proper)
         if not directed:
-            sources, targets = np.divmod(arcs, count)
-            pairs = _distinct(np.minimum(sources, targets) * count + np.maximum(sources, targets))
+            sources, targets = _ends(arcs, count)
+            pairs = _distinct(_keys(np.minimum(sources, targets), np.maximum(sources, targets), count))
         if directed is None:
             directed = len(arcs) not in (len(pairs), 2 * len(pairs))
             if len(arcs) == len(pairs) > 0:
                 notes.append("Read as undirected, since no pair is listed both ways; if it is not, pass --directed.")
         if len(arcs) < len(keys):
-            notes.append(f"Set aside {len(keys) - len(proper):,} loops and {len(proper) - len(arcs):,} repeats.")
-        sources, targets = (ends.astype(np.int32) for ends in np.divmod(arcs if directed else pairs, count))
+            notes.append(f"Set aside loops ({len(keys) - len(proper):,}) and repeats ({len(proper) - len(arcs):,}).")
+        sources, targets = _ends(arcs if directed else pairs, count)
         return {"sources": sources, "targets": targets, "directed": directed, "notes": tuple(notes)}
 
 
+def _keys(sources: Ints, targets: Ints, count: int) -> np.ndarray[Any, Any]:
+    """Pack each edge into one number, which sorts by source and then target."""
+    keys: np.ndarray[Any, Any] = sources.astype(np.int32 if count <= 2**15 else np.int64)
+    keys <<= (count - 1).bit_length()
+    keys |= targets
+    return keys
+
+
+def _ends(keys: np.ndarray[Any, Any], count: int) -> tuple[Ints, Ints]:
+    bits = (count - 1).bit_length()
+    sources, targets = np.empty(len(keys), np.int32), keys.astype(np.int32)
+    np.right_shift(keys, bits, out=sources, casting="unsafe")
+    targets &= (1 << bits) - 1
+    return sources, targets
+
+
 def _distinct(keys: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """Sort and drop repeats, many times faster than the hash table of `np.unique`."""
-    ordered = np.sort(keys)
-    return ordered[np.diff(ordered, prepend=-1) > 0]
+    """Sort in place and drop repeats, many times faster than the hash table of `np.unique`."""
+    keys.sort()
+    first = np.ones(len(keys), bool)
+    np.not_equal(keys[1:], keys[:-1], out=first[1:])
+    return keys if first.all() else keys[first]

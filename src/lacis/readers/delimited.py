@@ -98,6 +98,8 @@ class TextFile:
         stream = io.BytesIO(self._data)
         for _ in range(above):
             stream.readline()
+        # Rarer words for a missing value are read cell by cell: listing them here slows every file.
+        blanks: Any = {column: [""] if column in text else ["", "NA"] for column in range(width)}
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a mixed column is read cell by cell later
@@ -109,7 +111,7 @@ class TextFile:
                     index_col=False,
                     dtype=None if integers else dict.fromkeys(text, object),
                     keep_default_na=False,
-                    na_values={column: [""] if column in text else list(cells.MISSING) for column in range(width)},
+                    na_values=blanks,
                     skipinitialspace=True,
                     decimal="." if self.separator == "," else self.decimal,
                 )

@@ -38,7 +38,9 @@ def from_file(path: str | PathLike[str], layout: GraphLayout) -> Graph:
             raise file.fault(file.first_line, cause)
     if table.frame[ends[0]].dtype.kind != "i":
         _refuse_commented_edges(table, ends[0], names, sources, targets)
-    return _graph(table, ends, [str(name) for name in names], sources, targets, layout, file.notes)
+        if alike := len(names) - len(set(map(str.casefold, names))):
+            file.notes.append(f"Names that differ from another only in letter case, and stay distinct: {alike:,}.")
+    return _graph(table, ends, list(map(str, names)), sources, targets, layout, file.notes)
 
 
 def from_frame(frame: pd.DataFrame, layout: GraphLayout) -> Graph:
@@ -90,7 +92,9 @@ def _end_columns(header: Header, layout: GraphLayout, what: object) -> tuple[int
             break
     else:
         free = [column for column in header.named() or range(len(header.names)) if column not in (source, target)]
-        if len(free) > 4 and None in (source, target):
+        if None in (source, target) and (
+            len(free) > 4 or header.find("weight", field="graph") in free[: [source, target].count(None)]
+        ):
             raise _not_an_edge_list(what)
     source = free.pop(0) if source is None and free else source
     target = free.pop(0) if target is None and free else target
@@ -168,7 +172,10 @@ def _graph(
     notes = [*notes, f"Read {len(sources):,} rows as edges between {source} and {target}."]
     weight = table.header.find(*_WEIGHTS, field="graph") if any(titles) else 2 if others == [2] else None
     if weight in others and (any(titles) or table.frame[weight].dtype.kind in "iuf"):
-        absent = table.numbers(weight, answers=True) == 0
+        numeric = table.frame[weight].dtype.kind in "biuf"
+        absent = (
+            table.frame[weight].to_numpy(float, na_value=1) == 0 if numeric else table.converted(weight, _is_zero) == 1
+        )
         notes.append("Set aside the weights" + (f", and {absent.sum():,} rows of weight 0." if absent.any() else "."))
         if absent.any():
             sources, targets = sources[~absent], targets[~absent]
@@ -176,6 +183,14 @@ def _graph(
     if others:
         notes.append(f"Set aside the columns {listing(titles[column] or str(column + 1) for column in others)}.")
     return named_graph(names, sources, targets, layout.directed, layout, notes)
+
+
+def _is_zero(weight: Any) -> bool:
+    """Only a weight of 0 matters, so one that cannot be read is no fault."""
+    try:
+        return cells.number(weight, answers=True) == 0
+    except ValueError:
+        return False
 
 
 def _is_matrix(names: Sequence[Any], targets: Any, others: list[int]) -> bool:

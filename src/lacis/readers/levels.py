@@ -26,7 +26,11 @@ def read_levels(source: Any) -> dict[str, float]:
         raise InputError("levels", f"must be a mapping, a Series or a path, not {type(source).__name__}")
     frame = pd.DataFrame(list(source.items()), columns=["species", "level"], dtype=object)
     return _from_table(
-        Table("levels", Header(list(frame)), frame.set_axis([0, 1], axis=1), lambda row: repr(frame.species[row])), 0, 1
+        Table(
+            "levels", Header(["species", "level"]), frame.set_axis([0, 1], axis=1), lambda row: repr(frame.species[row])
+        ),
+        0,
+        1,
     )
 
 

@@ -57,7 +57,7 @@ def _graph(count: int, cells: Any, weights: Any, directed: bool | None) -> Graph
     sources = cells // count
     targets = cells - sources * count
     if loops := np.count_nonzero(sources == targets):
-        notes.append(f"Set aside {loops:,} loops.")
+        notes.append(f"Set aside loops ({loops:,}).")
         proper = sources != targets
         cells, sources, targets = cells[proper], sources[proper], targets[proper]
     how = "directed" if directed else "undirected"

@@ -18,7 +18,7 @@ def named_graph(
     """Build a graph from edges that are numbered by `names`. With `nodes`, that list sets the order."""
     kinds = set(map(type, names))
     texts = names if kinds == {str} else [str(name) for name in names]
-    integers = all(issubclass(kind, Integral) and kind is not bool for kind in kinds)
+    integers = bool not in kinds and all(issubclass(kind, Integral) for kind in kinds)
     if layout.nodes is not None:
         listed = listed_nodes(layout.nodes, texts)
         number = {str(name): index for index, name in enumerate(listed)}

@@ -13,10 +13,12 @@ from lacis.readers.tables import Header, listing
 
 # Words that mark a column as something else wherever they stand in its name, and those that do so only alone:
 # there are snow geese and long-eared bats.
-_TELLING = """altitude area biomass comment comments conductivity date depth effort elevation habitat humidity id latitude
-    longitude month notes objectid observer oxygen period plot precip precipitation protected protection quadrat rainfall
-    replicate richness salinity season site sst station temp temperature time total transect treatment turbidity type
-    visit week year zone"""
+_TELLING = """
+    altitude area biomass comment comments conductivity date depth effort elevation habitat humidity id latitude
+    longitude month notes objectid observer oxygen period plot precip precipitation protected protection quadrat
+    rainfall replicate richness salinity season site sst station temp temperature time total transect treatment
+    turbidity type visit week year zone
+"""
 _TELLING_ALONE = "abundance count day index lat lng location lon long note quarter rain region row snow sum value wind"
 
 

@@ -1,0 +1,35 @@
+import pytest
+
+from lacis.data.graph import Graph
+from lacis.data.survey import Survey
+from lacis.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("listed", "directed", "kept"),
+    [
+        ([(2, 1), (0, 1), (0, 1), (1, 1)], False, [(0, 1), (1, 2)]),
+        ([(0, 1), (1, 0), (1, 2), (2, 1)], False, [(0, 1), (1, 2)]),
+        ([(2, 1), (0, 1), (1, 0)], True, [(0, 1), (1, 0), (2, 1)]),
+    ],
+)
+def test_a_bare_list_is_simplified_and_given_a_direction(listed, directed, kept):
+    sources, targets = zip(*listed, strict=True)
+    graph = Graph.checked({"nodes": {"count": 3}, "sources": sources, "targets": targets})
+    assert (graph.directed, list(zip(graph.sources, graph.targets, strict=True))) == (directed, kept)
+
+
+def test_an_edge_to_no_node_is_refused():
+    with pytest.raises(InputError, match="targets: node numbers must lie between 0 and 1"):
+        Graph.checked({"nodes": {"count": 2}, "sources": [0], "targets": [2]})
+
+
+def test_transitions_cross_neither_sites_nor_gaps():
+    survey = Survey.checked({"species": ["a"], "values": [[0]] * 5, "sites": list("xxxyy"), "times": [2, 1, 4, 5, 6]})
+    assert [rows.tolist() for rows in survey.transitions()] == [[1, 3], [0, 4]]
+
+
+@pytest.mark.parametrize("count", [2**15, 2**15 + 1, 2**31 - 1])
+def test_the_highest_node_numbers_survive(count):
+    graph = Graph.checked({"nodes": {"count": count}, "sources": [count - 1, 1], "targets": [count - 2, 0]})
+    assert (graph.sources.tolist(), graph.targets.tolist()) == ([0, count - 2], [1, count - 1])
