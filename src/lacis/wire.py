@@ -27,8 +27,12 @@ MESSAGES: dict[str, Descriptor] = {
 _ARRAYS: dict[str, np.dtype[Any]] = {"lacis.v1.Floats": np.dtype("<f8"), "lacis.v1.Ints": np.dtype("<i4")}
 
 
+def message_class(model: type[Record]) -> Any:
+    return message_factory.GetMessageClass(MESSAGES[model.__name__])
+
+
 def to_message(record: Record) -> Any:
-    message = message_factory.GetMessageClass(MESSAGES[type(record).__name__])()
+    message = message_class(type(record))()
     fill(message, record)
     return message
 
@@ -43,7 +47,7 @@ def to_bytes(record: Record) -> bytes:
 
 
 def from_bytes(model: type[R], data: bytes) -> R:
-    return from_message(model, message_factory.GetMessageClass(MESSAGES[model.__name__]).FromString(data))
+    return from_message(model, message_class(model).FromString(data))
 
 
 def fill(message: Any, record: Any) -> None:
@@ -57,10 +61,15 @@ def fill(message: Any, record: Any) -> None:
             write(message, value)
 
 
-def to_fields(message: Any) -> Any:
-    """Return a message as plain Python values and arrays, refusing fields that this version does not know."""
+def refuse_unknown(message: Any) -> None:
+    """Ignoring a field from a later client would give it an answer to another question."""
     if unknown := unknown_fields.UnknownFieldSet(message):
         raise InputError(message.DESCRIPTOR.name, f"there is no field number {unknown[0].field_number}")
+
+
+def to_fields(message: Any) -> Any:
+    """Return a message as plain Python values and arrays."""
+    refuse_unknown(message)
     if message.DESCRIPTOR.full_name in _ARRAYS:
         return _to_array(message)
     fields = {}

@@ -20,11 +20,11 @@ def run(job: Job, cores: int | None = None, on_progress: OnProgress | None = Non
     """Run a job's plan to the end, and return its result record."""
     cores = cores or available_cores()
     standing, done = Standing(), 0.0
-    pool = ThreadPoolExecutor(cores, "lacis")
+    plan, pool = job.plan(standing), ThreadPoolExecutor(cores, "lacis")
     try:
         # Threads inside BLAS would fight ours, and could change the order of its sums.
-        with _blas().limit(limits=1):
-            cursor = Cursor(job.plan(standing))
+        with _blas(type(job)).limit(limits=1):
+            cursor = Cursor(plan)
             while cursor.units:
                 outputs = []
                 for output in _outputs(cursor.units, pool if cores > 1 else None):
@@ -51,5 +51,6 @@ def _outputs(units: list[Unit[Any]], pool: ThreadPoolExecutor | None) -> Iterato
 
 
 @cache
-def _blas() -> Any:
+def _blas(_: type[Job]) -> Any:
+    """Find the BLAS libraries once for each kind of job, since its plan may have loaded another."""
     return ThreadpoolController()

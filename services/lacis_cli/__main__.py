@@ -1,0 +1,3 @@
+from lacis_cli.main import main
+
+main()

@@ -1,0 +1,124 @@
+"""A job on a service."""
+
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any, Generic, Self, TypeVar, cast
+
+from google.longrunning import operations_pb2 as pb
+
+from lacis import wire
+from lacis.client.channel import Channel
+from lacis.kinds import KINDS
+from lacis.status import from_status
+from lacis.v1.service_pb2 import DownloadResultRequest, JobResult, JobState, JobStatus, WatchJobRequest
+
+R = TypeVar("R")
+
+NO_WORKER = "Job %s is waiting, because no worker is alive: start one with `lacis worker`."
+_WAIT_SLICE = 5.0
+
+log = logging.getLogger("lacis.client")
+
+
+@dataclass(frozen=True)
+class Progress:
+    """Where a job stands."""
+
+    id: str
+    kind: str
+    state: str  # queued, running, succeeded, failed or cancelled
+    stage: str
+    fraction: float
+    created: datetime
+    no_worker: bool  # the job waits because no worker is alive
+    error: str
+    algorithm_version: str
+
+    @property
+    def done(self) -> bool:
+        return self.state not in ("queued", "running")
+
+    @classmethod
+    def of(cls, operation: pb.Operation) -> Self:
+        status = JobStatus.FromString(operation.metadata.value)
+        return cls(
+            id=operation.name.rpartition("/")[2],
+            kind=status.kind,
+            state=JobState.Name(status.state).removeprefix("JOB_STATE_").lower(),
+            stage=status.stage,
+            fraction=status.fraction,
+            created=status.create_time.ToDatetime(UTC),
+            no_worker=status.no_worker,
+            error=operation.error.message,
+            algorithm_version=status.algorithm_version,
+        )
+
+
+class RemoteJob(Generic[R]):
+    """A handle on a job, which goes on whether or not anyone holds one. Methods raise `NotFoundError` once it is deleted."""
+
+    def __init__(self, channel: Channel, job_id: str) -> None:
+        self._channel, self.id, self._name = channel, job_id, f"operations/{job_id}"
+        self._told_of_no_worker = False
+
+    def status(self) -> Progress:
+        return Progress.of(
+            self._channel.call(self._channel.operations.GetOperation, pb.GetOperationRequest(name=self._name))
+        )
+
+    def done(self) -> bool:
+        return self.status().done
+
+    def result(self, timeout: float | None = None) -> R:
+        """Wait for the result. Raises the job's own error, or `TimeoutError` if it is still running."""
+        until = None if timeout is None else time.monotonic() + timeout
+        while True:
+            left = _WAIT_SLICE if until is None else max(0.0, until - time.monotonic())
+            request = pb.WaitOperationRequest(name=self._name)
+            request.timeout.FromMilliseconds(int(1000 * min(left, _WAIT_SLICE)))
+            operation = self._channel.call(self._channel.operations.WaitOperation, request, until=until)
+            if operation.done:
+                return cast("R", outcome(self._channel, operation))
+            progress = Progress.of(operation)
+            if progress.no_worker and not self._told_of_no_worker and left >= _WAIT_SLICE:
+                log.warning(NO_WORKER, self.id)
+                self._told_of_no_worker = True
+            if until is not None and time.monotonic() >= until:
+                why = ", and no worker is alive" if progress.no_worker else ""
+                raise TimeoutError(f"job {self.id} is still {progress.state} after {timeout:g} s{why}")
+
+    def watch(self) -> Iterator[Progress]:
+        """Yield the job's progress now and at each change, until it ends."""
+        request = WatchJobRequest(name=self._name)
+        return map(Progress.of, self._channel.stream(self._channel.service.WatchJob, lambda: request))
+
+    def cancel(self) -> None:
+        """Stop the job, unless it has ended."""
+        self._channel.call(self._channel.operations.CancelOperation, pb.CancelOperationRequest(name=self._name))
+
+    def delete(self) -> None:
+        """Stop the job, and remove it with its result."""
+        self._channel.call(self._channel.operations.DeleteOperation, pb.DeleteOperationRequest(name=self._name))
+
+    def __repr__(self) -> str:
+        return f"<lacis job {self.id}>"
+
+
+def outcome(channel: Channel, operation: pb.Operation) -> Any:
+    """Return a finished operation's result as the library's type, or raise its error."""
+    if operation.HasField("error"):
+        raise from_status(operation.error)
+    response = JobResult.FromString(operation.response.value)
+    if (name := str(response.WhichOneof("result"))) in KINDS:
+        kind, message = KINDS[name], getattr(response, name)
+    else:
+        kind, data = KINDS[Progress.of(operation).kind], bytearray()
+        for part in channel.stream(
+            channel.service.DownloadResult, lambda: DownloadResultRequest(name=operation.name, offset=len(data))
+        ):
+            data += part.chunk
+        message = wire.message_class(kind.result).FromString(memoryview(data))
+    return kind.view(wire.from_message(kind.result, message))
