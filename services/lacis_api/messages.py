@@ -3,7 +3,7 @@
 from google.longrunning.operations_pb2 import Operation
 
 from lacis.errors import NotFoundError
-from lacis.v1.service_pb2 import Batch, JobResult, JobStatus
+from lacis.v1.service_pb2 import Batch, JobResult, JobState, JobStatus
 from lacis_store.catalogue import BatchCounts, JobRecord
 
 _PREFIX = "operations/"
@@ -18,7 +18,7 @@ def job_id(name: str) -> str:
 def operation(job: JobRecord) -> Operation:
     status = JobStatus(
         kind=job.kind,
-        state=f"JOB_STATE_{job.state.upper()}",
+        state=JobState.Value(f"JOB_STATE_{job.state.upper()}"),
         stage="" if job.done else job.stage,
         fraction=job.fraction,
         input_id=job.input_id,

@@ -62,7 +62,8 @@ async def serve(url: str, settings: ApiSettings) -> None:
 async def _wait_for_redis(connection: Connection, settings: ApiSettings, stop: asyncio.Event) -> None:
     for attempt in range(300):
         try:
-            return condition.require_safe(connection, durable=not settings.allow_data_loss)
+            condition.require_safe(connection, durable=not settings.allow_data_loss)
+            return
         except UnavailableError as error:
             if attempt == 10:
                 log.warning("%s: trying again for 30 seconds", error)

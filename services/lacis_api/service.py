@@ -45,7 +45,7 @@ class LacisService(Servicer):
             if len(data) > most << 20:
                 raise InputError("chunk", f"the job is over this service's limit of {most} MiB (--max-upload-mb)")
         try:
-            whole = await to_thread(pb.SubmitJobRequest.FromString, memoryview(data))
+            whole = await to_thread(pb.SubmitJobRequest.FromString, bytes(data))
         except DecodeError:
             raise InputError("chunk", "the chunks do not add up to a SubmitJobRequest") from None
         return await to_thread(self._submit_job, whole, caller)

@@ -17,7 +17,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from celery.platforms import set_pdeathsig
+from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 
 from lacis.errors import InputError, LacisError, UnavailableError
 from lacis.network import host_of
@@ -46,7 +46,7 @@ class _Part:
             self.command,
             stdin=subprocess.DEVNULL,
             start_new_session=True,
-            preexec_fn=lambda: set_pdeathsig("SIGKILL"),  # type: ignore[no-untyped-call]
+            preexec_fn=lambda: set_pdeathsig("SIGKILL"),
             **self.options,
         )
 
@@ -78,6 +78,8 @@ def run_until_stopped(settings: UpSettings) -> None:
 def running(settings: UpSettings, stopped: Callable[[], bool] = lambda: False, **output: Any) -> Iterator[list[_Part]]:
     """Start the service, yield once it is ready, and leave no process behind."""
     Access(settings)  # a refusal comes before anything starts
+    if _answers(settings.listen):  # or another program would be taken for our API
+        raise LacisError(f"cannot listen on {settings.listen}: the port is in use")
     if not (redis_server := shutil.which("redis-server") or shutil.which("valkey-server")):
         raise LacisError("redis-server is not installed: `apt-get install redis-server`, or `brew install redis`")
     with ExitStack() as stack:
@@ -155,7 +157,14 @@ def _configure_redis(folder: Path, memory_mb: int | None) -> str:
 
 def _is_ready(connection: Connection, settings: UpSettings) -> bool:
     try:
-        socket.create_connection((host_of(settings.listen), int(settings.listen.rpartition(":")[2])), 1).close()
-        return condition.vitals(connection).processes >= settings.processes
-    except (OSError, UnavailableError):
+        return _answers(settings.listen) and condition.vitals(connection).processes >= settings.processes
+    except UnavailableError:
         return False
+
+
+def _answers(address: str) -> bool:
+    try:
+        socket.create_connection((host_of(address), int(address.rpartition(":")[2])), 1).close()
+    except (OSError, OverflowError):
+        return False
+    return True

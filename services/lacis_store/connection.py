@@ -85,7 +85,7 @@ class Connection:
 
     def changes(self) -> Iterator[list[str]]:
         """Yield the jobs and batches that change, and an empty list each quiet second."""
-        with plain_errors(), self.redis.pubsub(ignore_subscribe_messages=True) as subscription:  # type: ignore[no-untyped-call]
+        with plain_errors(), self.redis.pubsub(ignore_subscribe_messages=True) as subscription:
             subscription.subscribe("lacis:changes")
             while True:
                 message = subscription.get_message(timeout=1)

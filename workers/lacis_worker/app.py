@@ -3,8 +3,10 @@
 import logging
 import socket
 import uuid
+import warnings
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 from celery.utils.log import get_logger
 
 from lacis.jobs import local
@@ -60,6 +62,7 @@ def run_worker(url: str, processes: int) -> int:
         for job in kind.job.rehearsals():
             local.run(job, cores=1)
     log.info("working with %d processes, version %s", processes, version)
+    warnings.simplefilter("ignore", SecurityWarning)  # as root, it advises a flag that lacis does not have
     worker = app.Worker(
         hostname=f"lacis-{uuid.uuid4().hex[:8]}@{socket.gethostname()}",
         queues=[task_queue(version)],

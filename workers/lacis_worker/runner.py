@@ -98,7 +98,8 @@ class Runner:
 
     def _advance(self, piece: Piece, replay: Replay, claim: Claim, until: float) -> Report:
         """Run small rounds here, until the job ends, a round is worth sharing, or it is another job's turn."""
-        cursor, report, rounds = replay.cursor, Report(piece), []
+        cursor, report = replay.cursor, Report(piece)
+        rounds: list[tuple[int, list[Any]]] = []
         idle_processes = claim.processes > 1 and claim.backlog < claim.processes and len(claim.pieces) == 1
         while cursor.units:
             seconds = [unit.seconds for unit in cursor.units]

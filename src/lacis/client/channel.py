@@ -45,7 +45,7 @@ class Channel:
             if tls
             else grpc.insecure_channel(address, _OPTIONS)
         )
-        self.service: Any = LacisServiceStub(self._channel)  # type: ignore[no-untyped-call]
+        self.service: Any = LacisServiceStub(self._channel)
         self.operations: Any = OperationsStub(self._channel)
         self._metadata = [
             ("lacis-client", uuid.uuid4().hex),

@@ -58,7 +58,7 @@ class Progress:
 
 
 class RemoteJob(Generic[R]):
-    """A handle on a job, which goes on whether or not anyone holds one. Methods raise `NotFoundError` once it is deleted."""
+    """A handle on a job, which goes on without one. Methods raise `NotFoundError` once it is deleted."""
 
     def __init__(self, channel: Channel, job_id: str) -> None:
         self._channel, self.id, self._name = channel, job_id, f"operations/{job_id}"
@@ -115,10 +115,17 @@ def outcome(channel: Channel, operation: pb.Operation) -> Any:
     if (name := str(response.WhichOneof("result"))) in KINDS:
         kind, message = KINDS[name], getattr(response, name)
     else:
-        kind, data = KINDS[Progress.of(operation).kind], bytearray()
-        for part in channel.stream(
-            channel.service.DownloadResult, lambda: DownloadResultRequest(name=operation.name, offset=len(data))
-        ):
-            data += part.chunk
-        message = wire.message_class(kind.result).FromString(memoryview(data))
+        kind = KINDS[Progress.of(operation).kind]
+        message = wire.message_class(kind.result).FromString(_download(channel, operation.name))
     return kind.view(wire.from_message(kind.result, message))
+
+
+def _download(channel: Channel, name: str) -> memoryview:
+    data = bytearray()
+
+    def rest() -> DownloadResultRequest:
+        return DownloadResultRequest(name=name, offset=len(data))
+
+    for part in channel.stream(channel.service.DownloadResult, rest):
+        data.extend(part.chunk)
+    return memoryview(data)

@@ -30,3 +30,5 @@ class IdtmResult(Record):
     """Where each start ended, in order."""
     starts_at_best: int
     """How many starts reached the best value."""
+    cut_short: bool = False
+    """Whether a deadline ended the job, so that this is only the best found by then."""

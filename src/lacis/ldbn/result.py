@@ -51,3 +51,5 @@ class LdbnResult(Record):
     gaps: int
     """Successive surveys of one site that are too far apart to make a transition."""
     notes: tuple[str, ...]
+    cut_short: bool = False
+    """Whether a deadline ended the job, so that this is only the best found by then."""

@@ -183,6 +183,7 @@ class IdtmResult(_message.Message):
     CONVERGED_FIELD_NUMBER: _builtins.int
     START_LOG_LIKELIHOODS_FIELD_NUMBER: _builtins.int
     STARTS_AT_BEST_FIELD_NUMBER: _builtins.int
+    CUT_SHORT_FIELD_NUMBER: _builtins.int
     directed: _builtins.bool
     """Whether the graph was taken as directed."""
     edges: _builtins.int
@@ -197,6 +198,8 @@ class IdtmResult(_message.Message):
     """Whether the best start stopped gaining before its limit on iterations."""
     starts_at_best: _builtins.int
     """How many starts reached the best value."""
+    cut_short: _builtins.bool
+    """Whether a deadline ended the job, so that this is only the best found by then."""
     @_builtins.property
     def options(self) -> Global___IdtmOptions:
         """As they were applied: `starts` is filled in."""
@@ -237,10 +240,11 @@ class IdtmResult(_message.Message):
         converged: _builtins.bool = ...,
         start_log_likelihoods: _arrays_pb2.Floats | None = ...,
         starts_at_best: _builtins.int = ...,
+        cut_short: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "memberships", b"memberships", "nodes", b"nodes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "converged", b"converged", "directed", b"directed", "edges", b"edges", "log_likelihood", b"log_likelihood", "memberships", b"memberships", "nodes", b"nodes", "notes", b"notes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "converged", b"converged", "cut_short", b"cut_short", "directed", b"directed", "edges", b"edges", "log_likelihood", b"log_likelihood", "memberships", b"memberships", "nodes", b"nodes", "notes", b"notes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

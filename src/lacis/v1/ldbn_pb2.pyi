@@ -396,6 +396,7 @@ class LdbnResult(_message.Message):
     GAPS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
     UNESTIMATED_FIELD_NUMBER: _builtins.int
+    CUT_SHORT_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name of the model that was fitted."""
     score: _builtins.float
@@ -408,6 +409,8 @@ class LdbnResult(_message.Message):
     """The number of pairs of consecutive surveys of one site."""
     gaps: _builtins.int
     """Successive surveys of one site that are too far apart to make a transition."""
+    cut_short: _builtins.bool
+    """Whether a deadline ended the job, so that this is only the best found by then."""
     @_builtins.property
     def options(self) -> Global___LdbnOptions:
         """The options, with every default filled in."""
@@ -462,10 +465,11 @@ class LdbnResult(_message.Message):
         gaps: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
         unestimated: _abc.Iterable[_builtins.str] | None = ...,
+        cut_short: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "options", b"options"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions", "unestimated", b"unestimated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "cut_short", b"cut_short", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions", "unestimated", b"unestimated"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test quick lint stubs setup clean
+
+demo: setup
+	$(BIN)/lacis demo
+
+test: setup
+	$(BIN)/pytest
+
+quick: setup
+	$(BIN)/pytest -m "not slow"
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/python proto/build.py --check
+	$(BIN)/lint-imports
+
+stubs: setup
+	$(BIN)/python proto/build.py
+
+setup:
+	@PYTHON="$(PYTHON)" sh deploy/setup.sh
+
+# Compiled kernels too: one is not recompiled when a kernel that it calls, in another file, changes.
+clean:
+	find src services workers tests -name __pycache__ -prune -exec rm -rf {} +
