@@ -37,6 +37,8 @@ class Graph(Record):
     targets: Ints
     directed: bool | None = None
     """Never None once validated: a bare list is undirected if no pair is listed both ways, or all are."""
+    first_side: int = Field(default=0, ge=0)
+    """Above 0 the graph is bipartite: every edge joins one of this many first nodes to one of the others."""
     notes: tuple[str, ...] = ()
     """How the input was read, for the summary."""
 
@@ -48,6 +50,13 @@ class Graph(Record):
         for field, ends in (("sources", sources), ("targets", targets)):
             if ends.size and not 0 <= ends.min() <= ends.max() < count:
                 raise InputError(field, f"node numbers must lie between 0 and {count - 1}")
+        if self.first_side >= count:
+            raise InputError("first_side", f"must be less than the number of nodes, {count}")
+        if self.first_side and (within := (sources < self.first_side) == (targets < self.first_side)).any():
+            start, end = ((self.nodes.names or range(count))[ends[within.argmax()]] for ends in (sources, targets))
+            raise InputError(
+                "first_side", f"the graph is bipartite, yet {start!r} and {end!r}, on one side, are joined"
+            )
         keys = _keys(sources, targets, count)
         in_order = (sources != targets) if self.directed else (sources < targets)
         if self.directed is None or not in_order.all() or not (keys[1:] > keys[:-1]).all():
@@ -63,7 +72,7 @@ class Graph(Record):
             pairs = _distinct(_keys(np.minimum(sources, targets), np.maximum(sources, targets), count))
         if directed is None:
             directed = len(arcs) not in (len(pairs), 2 * len(pairs))
-            if len(arcs) == len(pairs) > 0:
+            if len(arcs) == len(pairs) > 0 and not self.first_side:
                 notes.append("Read as undirected, since no pair is listed both ways; if it is not, pass --directed.")
         if len(arcs) < len(keys):
             notes.append(f"Set aside loops ({len(keys) - len(proper):,}) and repeats ({len(proper) - len(arcs):,}).")

@@ -8,6 +8,10 @@ from typing import Any
 import pandas as pd
 
 MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "None", "ND", "n.a.", "-", "–", "—", "?", ".")
+ENDS = (
+    *(("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid"), ("node1", "node2")),
+    *(("parent", "child"), ("resource", "consumer"), ("prey", "predator"), ("sender", "receiver")),
+)
 _MISSING = {word.casefold() for word in MISSING}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present"), 1.0) | dict.fromkeys(
     ("no", "n", "false", "f", "absent"), 0.0
@@ -26,6 +30,17 @@ def tidy(text: str) -> str:
 def key(name: Any) -> str:
     """Return a column's name without its letter case, spaces and punctuation."""
     return "".join(filter(str.isalnum, tidy(str(name)).casefold()))
+
+
+def text(cell: Any) -> str:
+    """Return a cell as a name. pandas holds whole numbers as floats in a column with a blank."""
+    return tidy(str(int(cell) if isinstance(cell, float) and cell.is_integer() else cell))
+
+
+def names_ends(row: list[str]) -> bool:
+    """Say whether a row has the usual titles of an edge's two ends."""
+    keys = set(map(key, row))
+    return any(keys.issuperset(pair) for pair in ENDS)
 
 
 def is_number(text: str) -> bool:

@@ -14,7 +14,7 @@ from lacis.errors import InputError
 from lacis.readers import cells
 from lacis.readers.delimited import TextFile
 from lacis.readers.layout import GraphLayout
-from lacis.readers.nodes import named_graph
+from lacis.readers.nodes import named_graph, two_sides
 from lacis.readers.tables import Header, Table, listing
 
 _ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid"))
@@ -164,7 +164,7 @@ def _graph(
     layout: GraphLayout,
     notes: list[str],
 ) -> Graph:
-    titles = table.header.names
+    titles, listed = table.header.names, (sources, targets)
     others = [column for column in range(len(titles)) if column not in ends and table.frame[column].notna().any()]
     if others and layout.source is None and not _is_known_header(titles, layout) and _is_matrix(names, targets, others):
         raise _not_an_edge_list("a table of 0s and 1s")
@@ -182,7 +182,21 @@ def _graph(
         others.remove(weight)
     if others:
         notes.append(f"Set aside the columns {listing(titles[column] or str(column + 1) for column in others)}.")
+    if layout.bipartite:
+        sides = [np.flatnonzero(np.bincount(numbers)) for numbers in listed]
+        labels = [titles[end] or usual for end, usual in zip(ends, ("source", "target"), strict=True)]
+        first, last = ([names[node] for node in side] for side in sides)
+        names, second = two_sides(first, last, labels)
+        sources, targets = sides[0].searchsorted(sources), sides[1].searchsorted(targets) + len(first)
+        return named_graph(names, sources, targets, layout.directed, layout, notes, second)
+    if layout.bipartite is None and len(sources) > 1 and _are_apart(sources, targets):
+        notes.append("No node is in both columns: if edges can only join the two sides, pass --bipartite.")
     return named_graph(names, sources, targets, layout.directed, layout, notes)
+
+
+def _are_apart(sources: Any, targets: Any) -> bool:
+    """Say whether no node is in both lists. In most graphs the first few edges settle it."""
+    return not any(np.isin(sources[:stop], targets[:stop], kind="table").any() for stop in (2**16, None))
 
 
 def _is_zero(weight: Any) -> bool:

@@ -9,7 +9,7 @@ from lacis.data.graph import Graph
 from lacis.errors import InputError
 from lacis.readers import matrices
 from lacis.readers.layout import GraphLayout
-from lacis.readers.nodes import listed_nodes, named_graph
+from lacis.readers.nodes import listed_nodes, marked_sides, named_graph, renamed
 
 
 def read_graph(source: Any, layout: GraphLayout) -> Graph:
@@ -29,9 +29,9 @@ def read_graph(source: Any, layout: GraphLayout) -> Graph:
     if hasattr(source, "is_directed") and hasattr(source, "adj"):
         return _from_networkx(source, layout)
     if hasattr(source, "tocsr"):
-        return _with_names(matrices.from_sparse(source, layout.directed), layout)
+        return _with_names(matrices.from_sparse(source, layout), layout)
     if isinstance(source, list | tuple) or hasattr(source, "__array__"):
-        return _with_names(matrices.from_dense(source, layout.directed), layout)
+        return _with_names(matrices.from_dense(source, layout), layout)
     kinds = "a path, an edge DataFrame, an adjacency matrix or a networkx graph"
     raise InputError("graph", f"must be {kinds}, not {type(source).__name__}")
 
@@ -42,12 +42,16 @@ def _with_names(graph: Graph, layout: GraphLayout) -> Graph:
         return graph
     if len(names := listed_nodes(layout.nodes)) != graph.nodes.count:
         raise InputError("nodes", f"there are {len(names)} names for a matrix of {graph.nodes.count} rows")
-    return named_graph(names, graph.sources, graph.targets, graph.directed, GraphLayout(), graph.notes)
+    return renamed(graph, names)
 
 
 def _as_asked(graph: Graph, layout: GraphLayout) -> Graph:
-    if layout.nodes is not None or layout.directed not in (None, graph.directed):
-        raise InputError("graph", "a Graph has its nodes and direction already, and they cannot be changed")
+    if (
+        layout.nodes is not None
+        or layout.directed not in (None, graph.directed)
+        or layout.bipartite not in (None, graph.first_side > 0)
+    ):
+        raise InputError("graph", "a Graph has its nodes, sides and direction already, and they cannot be changed")
     return graph
 
 
@@ -60,4 +64,5 @@ def _from_networkx(source: Any, layout: GraphLayout) -> Graph:
     notes = [f"Read a networkx graph as {'directed' if directed else 'undirected'}."]
     if weights := sum(weight != 1 for *_, weight in source.edges(data="weight", default=1)):
         notes.append(f"Set aside {weights:,} weights.")
-    return named_graph(list(number), ends[:, 0], ends[:, 1], directed, layout, notes)
+    second = marked_sides([side for _, side in source.nodes(data="bipartite")], layout)
+    return named_graph(list(number), ends[:, 0], ends[:, 1], directed, layout, notes, second)

@@ -19,6 +19,8 @@ class GraphLayout(Record):
     """The column where edges start: its name, or its number from 1. By default `source`, `from` or the first."""
     target: str | None = None
     """The column where edges end: its name, or its number from 1. By default `target`, `to` or the second."""
+    bipartite: bool | None = None
+    """Whether edges only join two sides: an edge list's two columns, or a matrix's rows and columns."""
     header: bool | None = None
     """Whether a file's first row names its columns. Needed only where its names could be those of nodes."""
     nodes: Annotated[Any, Field(json_schema_extra={"metavar": "FILE"})] = None
@@ -38,6 +40,8 @@ class SurveyLayout(Record):
     """The 0/1 column that marks protection. By default one called `protected`, if any."""
     species: Columns | None = None
     """The columns that are species. By default all that have no other role."""
+    covariates: Columns = ()
+    """Columns of numbers or categories that may act on every species, such as temperature or habitat."""
     ignore: Columns = ()
     """Columns to leave out."""
     replicates: Literal["max", "mean", "sum"] | None = None

@@ -6,9 +6,10 @@ import numpy as np
 
 from lacis.data.graph import Graph, Nodes
 from lacis.errors import InputError
+from lacis.readers.layout import GraphLayout
 
 
-def from_dense(source: Any, directed: bool | None) -> Graph:
+def from_dense(source: Any, layout: GraphLayout) -> Graph:
     """Read an array or nested lists: any entry above zero is an edge from its row to its column."""
     if isinstance(source, np.ma.MaskedArray) and np.ma.is_masked(source):
         raise InputError("graph", "the matrix has masked entries: list unknown pairs in `unobserved`")
@@ -16,46 +17,51 @@ def from_dense(source: Any, directed: bool | None) -> Graph:
         matrix = np.asarray(source)
     except ValueError:
         raise InputError("graph", "the matrix is ragged: its rows differ in length") from None
-    _check_square(matrix)
+    _check_shape(matrix, layout)
     cells = np.flatnonzero(matrix if matrix.dtype == bool else matrix != 0)
-    return _graph(len(matrix), cells, None if matrix.dtype == bool else matrix.take(cells), directed)
+    return _graph(matrix.shape, cells, None if matrix.dtype == bool else matrix.take(cells), layout)
 
 
-def from_sparse(source: Any, directed: bool | None) -> Graph:
-    _check_square(source)
+def from_sparse(source: Any, layout: GraphLayout) -> Graph:
+    _check_shape(source, layout)
     matrix = source.tocsr(copy=True)
     matrix.sum_duplicates()
     matrix.eliminate_zeros()
-    count = matrix.shape[0]
-    cells = np.repeat(np.arange(count) * count, np.diff(matrix.indptr)) + matrix.indices
-    return _graph(count, cells, matrix.data, directed)
+    cells = np.repeat(np.arange(matrix.shape[0]) * matrix.shape[1], np.diff(matrix.indptr)) + matrix.indices
+    return _graph(matrix.shape, cells, matrix.data, layout)
 
 
-def _check_square(matrix: Any) -> None:
+def _check_shape(matrix: Any, layout: GraphLayout) -> None:
+    """A bare array that is not square may be a mistake, or a list of edges, so it takes `bipartite` to read it."""
     shape = matrix.shape
     if 0 in shape:
         raise InputError("graph", "the matrix is empty")
-    if len(shape) != 2 or shape[0] != shape[1]:
-        hint = "; pass a list of edges as a DataFrame" if shape[1:] in ((2,), (3,)) else ""
+    if len(shape) != 2 or (shape[0] != shape[1] and not layout.bipartite):
+        hint = "; if its rows and columns are two sides, pass `bipartite=True`" if len(shape) == 2 else ""
+        hint += "; pass a list of edges as a DataFrame" if shape[1:] in ((2,), (3,)) else ""
         raise InputError("graph", f"an adjacency matrix must be square, and this one has shape {shape}{hint}")
     if matrix.dtype.kind not in "biuf":
         raise InputError("graph", "the matrix must hold real numbers alone")
-    if shape[0] < 2:
+    if shape[0] < 2 and not layout.bipartite:
         raise InputError("graph", "a graph needs at least 2 nodes")
 
 
-def _graph(count: int, cells: Any, weights: Any, directed: bool | None) -> Graph:
+def _graph(shape: tuple[int, ...], cells: Any, weights: Any, layout: GraphLayout) -> Graph:
     """Build the graph from the sorted flat positions of the entries that are not zero."""
-    notes = []
+    (rows, count), directed, notes = shape, layout.directed, []
     if weights is not None and (weighted := np.count_nonzero(weights != 1)):
         if (faults := np.flatnonzero(~np.isfinite(weights) | (weights < 0))).size:
             weight, (row, column) = weights[faults[0]], divmod(int(cells[faults[0]]), count)
             cause = "NaN: list unknown pairs in `unobserved`" if np.isnan(weight) else f"{weight}"
             raise InputError("graph", f"entries must be finite and not negative, and [{row}, {column}] is {cause}")
         notes.append(f"Set aside {weighted:,} weights: any entry above 0 is an edge.")
-    cells = cells.astype(np.int32 if count * count < 2**31 else np.int64)
+    cells = cells.astype(np.int32 if rows * count < 2**31 else np.int64)
     sources = cells // count
     targets = cells - sources * count
+    if layout.bipartite:
+        notes.insert(0, f"Read an incidence matrix as bipartite, with sides of {rows:,} and {count:,} nodes.")
+        edges = {"sources": sources, "targets": targets + rows, "directed": bool(directed), "first_side": rows}
+        return Graph.checked({"nodes": {"count": rows + count}, **edges, "notes": notes})
     if loops := np.count_nonzero(sources == targets):
         notes.append(f"Set aside loops ({loops:,}).")
         proper = sources != targets

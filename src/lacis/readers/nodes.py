@@ -13,9 +13,18 @@ from lacis.readers.layout import GraphLayout
 
 
 def named_graph(
-    names: Sequence[Any], sources: Any, targets: Any, directed: bool | None, layout: GraphLayout, notes: Sequence[str]
+    names: Sequence[Any],
+    sources: Any,
+    targets: Any,
+    directed: bool | None,
+    layout: GraphLayout,
+    notes: Sequence[str],
+    second: Any = None,
 ) -> Graph:
-    """Build a graph from edges that are numbered by `names`. With `nodes`, that list sets the order."""
+    """Build a graph from edges that are numbered by `names`. With `nodes`, that list sets the order.
+
+    `second` marks the second side of a bipartite graph, whose nodes go last.
+    """
     kinds = set(map(type, names))
     texts = names if kinds == {str} else [str(name) for name in names]
     integers = bool not in kinds and all(issubclass(kind, Integral) for kind in kinds)
@@ -25,12 +34,53 @@ def named_graph(
         if (unlisted := next((name for name in texts if name not in number), None)) is not None:
             raise InputError("nodes", f"the graph has a node {unlisted!r} that is not listed")
         renumbered = np.array([number[name] for name in texts], np.int32)
+        if second is not None:
+            if len(listed) > len(texts):
+                extra = min(set(number) - set(texts), default=None)
+                raise InputError("nodes", f"{extra!r} is listed but has no edge, so its side is unknown")
+            second = second[renumbered.argsort()]
         sources, targets, texts = renumbered[sources], renumbered[targets], [str(name) for name in listed]
         integers = integers and all(name.removeprefix("-").isdecimal() and str(int(name)) == name for name in texts)
     if len(texts) < 2:
         raise InputError("graph", "a graph needs at least 2 nodes")
+    first_side = 0
+    if second is not None:
+        if second.all() or not second.any():
+            raise InputError("bipartite", "all the nodes are on one side")
+        if (within := second[sources] == second[targets]).any():
+            start, end = texts[sources[within.argmax()]], texts[targets[within.argmax()]]
+            raise InputError("bipartite", f"{start!r} and {end!r} are joined but on one side: pass --no-bipartite")
+        order, first_side = second.argsort(kind="stable"), int(np.count_nonzero(~second))
+        numbers = order.argsort().astype(np.int32)
+        sources, targets, texts = numbers[sources], numbers[targets], [texts[node] for node in order.tolist()]
+        notes = [*notes, f"Read as bipartite, with sides of {first_side:,} and {len(texts) - first_side:,} nodes."]
     nodes = {"count": len(texts), "names": texts, "integers": integers}
-    return Graph.checked({"nodes": nodes, "sources": sources, "targets": targets, "directed": directed, "notes": notes})
+    edges = {"sources": sources, "targets": targets, "directed": directed, "first_side": first_side}
+    return Graph.checked({"nodes": nodes, **edges, "notes": notes})
+
+
+def renamed(graph: Graph, names: Sequence[Any]) -> Graph:
+    """Give names to the nodes of a matrix, its rows first."""
+    named = named_graph(names, graph.sources, graph.targets, graph.directed, GraphLayout(), graph.notes)
+    return named.model_copy(update={"first_side": graph.first_side})
+
+
+def marked_sides(marks: Sequence[Any], layout: GraphLayout) -> Any:
+    """Mark the second side, if every node has a `bipartite` attribute."""
+    sides = sorted(set(marks), key=str)
+    if len(sides) == 2 and None not in sides and layout.bipartite is not False:
+        return np.array([mark == sides[1] for mark in marks])
+    if layout.bipartite:
+        raise InputError("bipartite", "every node must have a `bipartite` attribute, 0 or 1, that gives its side")
+    return None
+
+
+def two_sides(first: Sequence[Any], second: Sequence[Any], titles: Sequence[str]) -> tuple[list[Any], Any]:
+    """Return the names of both sides, and mark the second. If the sides share a name, each has its title before it."""
+    names = [*first, *second]
+    if not set(map(str, first)).isdisjoint(map(str, second)):
+        names = [f"{title} {name}" for title, side in zip(titles, (first, second), strict=True) for name in side]
+    return names, np.arange(len(names)) >= len(first)
 
 
 def listed_nodes(nodes: Any, known: Sequence[str] = ()) -> list[Any]:

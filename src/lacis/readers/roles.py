@@ -28,12 +28,14 @@ class Roles:
     time: list[int]
     protected: int | None
     species: list[int]
+    covariates: list[int]
     ignored: list[int]
 
     @classmethod
     def of(cls, header: Header, layout: SurveyLayout) -> "Roles":
         listed = [header.require(name, "species") for name in layout.species or ()]
         ignored = [header.require(name, "ignore") for name in layout.ignore]
+        covariates = [header.require(name, "covariates") for name in layout.covariates]
         # A column with a role of its own is not taken for another by default.
         free = Header(["" if column in listed + ignored else name for column, name in enumerate(header.names)])
         if layout.site is None or layout.site == "site":
@@ -48,13 +50,17 @@ class Roles:
             protected = free.find("protected", field="protected")
         else:
             protected = header.require(layout.protected, "protected")
-        taken = [column for column in (site, *time, protected, *listed, *set(ignored)) if column is not None]
+        taken = [
+            column
+            for column in (site, *time, protected, *listed, *set(covariates) - set(time), *set(ignored))
+            if column is not None
+        ]
         if len(set(taken)) < len(taken):
             raise InputError("series", f"the column {header.names[max(taken, key=taken.count)]!r} has two roles")
         rest = sorted(set(header.named()) - set(taken))
         if not (listed if layout.species is not None else rest):
             raise InputError("species", "no column is left to be a species")
-        return cls(site, time, protected, listed or rest, ignored + rest if listed else ignored)
+        return cls(site, time, protected, listed or rest, covariates, ignored + rest if listed else ignored)
 
     def notes(self, header: Header) -> list[str]:
         def names(*columns: int | None) -> str:
@@ -65,6 +71,7 @@ class Roles:
             "time": names(*self.time) or "row order",
             "protection": names(self.protected),
             "species": names(*self.species),
+            "covariates": names(*self.covariates),
             "ignored": names(*self.ignored),
         }
         return ["Columns: " + "; ".join(f"{role} {columns}" for role, columns in roles.items() if columns) + "."]
@@ -100,7 +107,7 @@ def refuse_by_values(names: list[str], values: Floats) -> None:
     _refuse([name for name, refused in zip(names, suspect, strict=True) if refused], "by its values")
 
 
-ADVICE = "give it a role with --site, --time or --ignore, or list the species with --species"
+ADVICE = "give it a role with --site, --time, --covariates or --ignore, or list the species with --species"
 
 
 def _refuse(suspects: list[str], why: str) -> None:

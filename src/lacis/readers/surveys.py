@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from lacis.arrays import Floats, Ints
-from lacis.data.survey import Survey
+from lacis.data.survey import Clock, Survey, SurveyColumns
 from lacis.errors import InputError
-from lacis.readers import cells, times
+from lacis.readers import cells, covariates, times
 from lacis.readers.delimited import TextFile
 from lacis.readers.layout import SurveyLayout
 from lacis.readers.roles import ADVICE, Roles, refuse_by_name, refuse_by_values
@@ -24,6 +24,7 @@ class _Sheet:
     """What one table holds, row for row."""
 
     table: Table
+    roles: Roles
     species: list[str]
     values: Floats
     sites: Any | None
@@ -48,6 +49,32 @@ def read_survey(source: Any, layout: SurveyLayout) -> Survey:
     sites = stems if len(set(stems)) == len(stems) else [str(path) for path in paths]
     return _survey(
         [_read_file(p, layout, site if paths[1:] else None) for p, site in zip(paths, sites, strict=True)], layout
+    )
+
+
+def read_rows(source: Any, columns: SurveyColumns, species: Any) -> Survey:
+    """Read new rows as a survey was read, in the order given. They need not make transitions, and may repeat."""
+    if isinstance(source, pd.DataFrame):
+        table = Table.of(source, "rows")
+    else:
+        file = TextFile(source, "rows", lambda row: species[0] in row)
+        table = file.table(header=True, text=[n for n, name in enumerate(file.first) if name == columns.site], filled=0)
+    find, require = table.header.find, table.header.require
+    site = find(columns.site or "site", field="rows")
+    time = [column for name in columns.time if (column := find(name, field="rows")) is not None]
+    measured = [covariates.values(c, table, require(c.column, "rows")) for c in columns.covariates]
+    return Survey.model_construct(
+        species=tuple(species),
+        values=np.ascontiguousarray(_values(table, [require(name, "rows") for name in species])),
+        sites=() if site is None else tuple(table.names(site)),
+        times=times.steps(times.instants(table, time), columns.clock) if time else None,
+        protected=None
+        if columns.protected is None
+        else table.numbers(require(columns.protected, "rows"), answers=True).astype(np.int32),
+        covariate_names=tuple(n for c in columns.covariates for n in c.names()),
+        covariates=np.hstack(measured) if measured else None,
+        steps_per_year=times.steps_per_year(columns.clock) if time else 0,
+        columns=columns,
     )
 
 
@@ -96,7 +123,7 @@ def _sheet(table: Table, roles: Roles, layout: SurveyLayout, notes: list[str], s
         else np.full(len(values), site, object)
     )
     instants = times.instants(table, roles.time) if roles.time else None
-    return _Sheet(table, species, values, sites, instants, protected, notes + roles.notes(table.header))
+    return _Sheet(table, roles, species, values, sites, instants, protected, notes + roles.notes(table.header))
 
 
 def _refuse_unnamed(table: Table) -> None:
@@ -137,18 +164,35 @@ def _survey(sheets: list[_Sheet], layout: SurveyLayout) -> Survey:
     species, values = _side_by_side(sheets)
     sites, instants, protected = (_joined(sheets, part) for part in ("sites", "instants", "protected"))
     notes = list(dict.fromkeys(note for sheet in sheets for note in sheet.notes))
-    steps = None
+    steps, clock = None, Clock()
+    described = [
+        covariates.describe(sheets[0].table.header.names[column], [(s.table, s.roles.covariates[n]) for s in sheets])
+        for n, column in enumerate(sheets[0].roles.covariates)
+    ]
+    measured = np.vstack(
+        [
+            np.hstack(
+                [
+                    np.empty((len(s.values), 0)),
+                    *(covariates.values(c, s.table, column) for c, column in zip(described, s.roles.covariates)),
+                ]
+            )
+            for s in sheets
+        ]
+    )
     if instants is not None:
         numbers = np.zeros(len(values), np.int32) if sites is None else pd.factorize(sites)[0].astype(np.int32)
-        steps, length = times.steps(instants, numbers, layout.step)
-        if length != "1":
-            notes.append(f"A time step is {length}.")
+        clock = times.clock_of(instants, numbers, layout.step)
+        steps = times.steps(instants, clock)
+        if clock != Clock():
+            notes.append(f"A time step is {times.in_words(clock)}.")
         visits = pd.factorize(numbers.astype(np.int64) << 32 | steps - steps.min())[0]
         if sites is not None:
             _refuse_respelt_sites(sheets, sites, numbers, steps)
         if visits.max() + 1 < len(visits):
             kept = np.unique(visits, return_index=True)[1]
             values = _merged(sheets, values, protected, visits, kept, layout.replicates)
+            measured = pd.DataFrame(measured).groupby(visits).mean().to_numpy()
             notes.append(f"Merged {len(visits):,} rows into {len(kept):,}, by the {layout.replicates} of replicates.")
             sites, steps, protected = (None if part is None else part[kept] for part in (sites, steps, protected))
     elif layout.step is not None:
@@ -156,6 +200,19 @@ def _survey(sheets: list[_Sheet], layout: SurveyLayout) -> Survey:
     if blanks := np.count_nonzero(np.isnan(values)):
         notes.append(f"{blanks:,} of {values.size:,} cells are blank, and count as not surveyed: an absence is a 0.")
     fields = {"species": species, "values": values, "times": steps, "protected": protected, "notes": notes}
+    titles, roles = sheets[0].table.header.names, sheets[0].roles
+    fields["columns"] = SurveyColumns(
+        site=None if roles.site is None else titles[roles.site],
+        time=[titles[c] for c in roles.time],
+        protected=None if roles.protected is None else titles[roles.protected],
+        covariates=described,
+        clock=clock,
+    )
+    fields |= {
+        "covariate_names": [n for c in described for n in c.names()],
+        "covariates": measured if described else None,
+        "steps_per_year": times.steps_per_year(clock),
+    }
     return Survey.checked({**fields, "sites": () if sites is None else sites.tolist()})
 
 

@@ -35,6 +35,13 @@ class Header:
             raise InputError(field, f"there is no column {name!r}; the columns are {listing(self.names)}")
         return column
 
+    def ends(self, field: str) -> list[int]:
+        """Return the columns with the usual titles of an edge's source and target, if there are such."""
+        for titles in cells.ENDS:
+            if len(pair := [column for title in titles if (column := self.find(title, field=field)) is not None]) == 2:
+                return pair
+        return []
+
     def named(self) -> list[int]:
         """Return the columns that have a name. pandas and R save row numbers under none."""
         return [column for column, name in enumerate(self.names) if name and not name.startswith("Unnamed: ")]
@@ -68,6 +75,17 @@ class Table:
         """Return each row's number among a column's distinct cells, or -1 for a blank, and those cells."""
         codes, values = pd.factorize(self.frame[column])
         return codes, values.tolist()
+
+    def texts(self, column: int) -> Any:
+        """Return a column as an array of names, empty where it is blank."""
+        codes, distinct = self.distinct(column)
+        return np.array([*map(cells.text, distinct), ""], object)[codes]
+
+    def names(self, column: int, field: str | None = None) -> Any:
+        """Return a column as an array of names, none of which may be blank."""
+        names = self.texts(column)
+        self.refuse(names == "", column, "the name is blank", field)
+        return names
 
     def converted(self, column: int, convert: Callable[[Any], float], field: str | None = None) -> Floats:
         """Convert each distinct cell once. A blank is NaN, and a `ValueError` is reported at its first row."""

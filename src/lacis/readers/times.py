@@ -7,12 +7,19 @@ import numpy as np
 import pandas as pd
 
 from lacis.arrays import Floats, Ints
+from lacis.data.survey import Clock
 from lacis.errors import InputError
 from lacis.readers import cells
 from lacis.readers.layout import Period
 from lacis.readers.tables import Table, listing
 
-_MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
+_PERIODS = {
+    "day": ("day", 1),
+    "week": ("day", 7),
+    "month": ("month", 1),
+    "quarter": ("month", 3),
+    "year": ("month", 12),
+}
 _MONTH_NAMES = {
     name.casefold(): n for names in (calendar.month_name, calendar.month_abbr) for n, name in enumerate(names)
 }
@@ -27,31 +34,46 @@ def instants(table: Table, columns: list[int]) -> Any:
     return times
 
 
-def steps(times: Any, sites: Ints, step: Period | float | None) -> tuple[Ints, str]:
-    """Return each row's time step, and a step's length in words. Without `step`, visits must be regular."""
+def clock_of(times: Any, sites: Ints, step: Period | float | None) -> Clock:
+    """Choose how times become steps. Without `step`, visits must be regular."""
     if times.dtype.kind != "M":
         if isinstance(step, str) and step != "year":
             raise InputError("step", f"a {step} needs dates, or a year and a month; these times are plain numbers")
-        return _counted(times, sites, 1 if isinstance(step, str) else step, "")
-    days = (times - _EPOCH) / np.timedelta64(1, "D")
-    months = times.astype("datetime64[M]")
-    if step in _MONTHS_IN:
-        return _counted(months.astype(float) + 1970 * 12, sites, _MONTHS_IN[str(step)], " month")
-    if isinstance(step, str):
-        return _counted(days, sites, 7 if step == "week" else 1, " day")
-    if step is None and any(np.ptp(times - start) == np.timedelta64(0) for start in (months, months + 1)):
-        return _counted(months.astype(float) + 1970 * 12, sites, None, " month")
-    return _counted(days - days.min(), sites, step, " day")
+        unit, length = "", 1 if isinstance(step, str) else step
+    elif isinstance(step, str):
+        unit, length = _PERIODS[step]
+    else:
+        months = times.astype("datetime64[M]")
+        monthly = step is None and any(np.ptp(times - start) == np.timedelta64(0) for start in (months, months + 1))
+        unit, length = "month" if monthly else "day", step
+    counts = _in_units(times, unit)
+    length = length or _regular_step(counts, sites, unit and f" {unit}")
+    from_first = (unit == "day" and not isinstance(step, str)) or np.abs(counts).max() / length >= 2**30
+    return Clock(unit=unit, step=length, origin=counts.min() if from_first else 0)
 
 
-def _counted(times: Floats, sites: Ints, step: float | None, unit: str) -> tuple[Ints, str]:
-    step = step or _regular_step(times, sites, unit)
-    counts = np.floor(times / step + 1e-6)
+def steps(times: Any, clock: Clock) -> Ints:
+    if (times.dtype.kind == "M") != bool(clock.unit):
+        raise InputError("time", f"must be {'dates' if clock.unit else 'numbers'}, as in the survey")
+    counts = np.floor((_in_units(times, clock.unit) - clock.origin) / clock.step + 1e-6)
     if np.abs(counts).max() >= 2**30:
-        counts -= counts.min()
-    if counts.max() >= 2**30:
-        raise InputError("step", f"{step:g}{unit} is too short for these times")
-    return counts.astype(np.int32), f"{step:g}{unit}{'s' if unit and step != 1 else ''}"
+        raise InputError("step", f"{in_words(clock)} is too short for these times")
+    return np.asarray(counts, np.int32)
+
+
+def steps_per_year(clock: Clock) -> int:
+    """Weeks and days do not divide a year, so they have no fixed seasons."""
+    return int(12 // clock.step) if clock.unit == "month" and 12 % clock.step == 0 else 0
+
+
+def in_words(clock: Clock) -> str:
+    return f"{clock.step:g} {clock.unit}{'s' if clock.unit and clock.step != 1 else ''}".strip()
+
+
+def _in_units(times: Any, unit: str) -> Any:
+    if unit == "month":
+        return times.astype("datetime64[M]").astype(float) + 1970 * 12
+    return (times - _EPOCH) / np.timedelta64(1, "D") if unit else times
 
 
 def _regular_step(times: Floats, sites: Ints, unit: str) -> float:

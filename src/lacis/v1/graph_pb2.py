@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from lacis.v1 import arrays_pb2 as lacis_dot_v1_dot_arrays__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14lacis/v1/graph.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\"7\n\x05Nodes\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\r\n\x05names\x18\x02 \x03(\t\x12\x10\n\x08integers\x18\x03 \x01(\x08\"\x9c\x01\n\x05Graph\x12\x1e\n\x05nodes\x18\x01 \x01(\x0b\x32\x0f.lacis.v1.Nodes\x12\x1f\n\x07sources\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07targets\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x15\n\x08\x64irected\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05notes\x18\x05 \x03(\tB\x0b\n\t_directedb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14lacis/v1/graph.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\"7\n\x05Nodes\x12\r\n\x05\x63ount\x18\x01 \x01(\x05\x12\r\n\x05names\x18\x02 \x03(\t\x12\x10\n\x08integers\x18\x03 \x01(\x08\"\xb0\x01\n\x05Graph\x12\x1e\n\x05nodes\x18\x01 \x01(\x0b\x32\x0f.lacis.v1.Nodes\x12\x1f\n\x07sources\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07targets\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x15\n\x08\x64irected\x18\x04 \x01(\x08H\x00\x88\x01\x01\x12\r\n\x05notes\x18\x05 \x03(\t\x12\x12\n\nfirst_side\x18\x06 \x01(\x05\x42\x0b\n\t_directedb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,5 +35,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_NODES']._serialized_start=57
   _globals['_NODES']._serialized_end=112
   _globals['_GRAPH']._serialized_start=115
-  _globals['_GRAPH']._serialized_end=271
+  _globals['_GRAPH']._serialized_end=291
 # @@protoc_insertion_point(module_scope)

@@ -61,8 +61,11 @@ class Graph(_message.Message):
     TARGETS_FIELD_NUMBER: _builtins.int
     DIRECTED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    FIRST_SIDE_FIELD_NUMBER: _builtins.int
     directed: _builtins.bool
     """Left out, the graph is undirected if no pair is listed both ways, or all are."""
+    first_side: _builtins.int
+    """Above 0 the graph is bipartite: every edge joins one of this many first nodes to one of the others."""
     @_builtins.property
     def nodes(self) -> Global___Nodes: ...
     @_builtins.property
@@ -83,10 +86,11 @@ class Graph(_message.Message):
         targets: _arrays_pb2.Ints | None = ...,
         directed: _builtins.bool | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        first_side: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_directed", b"_directed", "directed", b"directed", "nodes", b"nodes", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_directed", b"_directed", "directed", b"directed", "nodes", b"nodes", "notes", b"notes", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_directed", b"_directed", "directed", b"directed", "first_side", b"first_side", "nodes", b"nodes", "notes", b"notes", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__directed: _TypeAlias = _typing.Literal["directed"]  # noqa: Y015
     _WhichOneofArgType__directed: _TypeAlias = _typing.Literal["_directed", b"_directed"]  # noqa: Y015

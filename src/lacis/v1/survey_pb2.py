@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from lacis.v1 import arrays_pb2 as lacis_dot_v1_dot_arrays__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15lacis/v1/survey.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\"\x9b\x01\n\x06Survey\x12\x0f\n\x07species\x18\x01 \x03(\t\x12 \n\x06values\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\x12\r\n\x05sites\x18\x03 \x03(\t\x12\x1d\n\x05times\x18\x04 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12!\n\tprotected\x18\x05 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\r\n\x05notes\x18\x06 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15lacis/v1/survey.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\"\x9c\x02\n\x06Survey\x12\x0f\n\x07species\x18\x01 \x03(\t\x12 \n\x06values\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\x12\r\n\x05sites\x18\x03 \x03(\t\x12\x1d\n\x05times\x18\x04 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12!\n\tprotected\x18\x05 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\r\n\x05notes\x18\x06 \x03(\t\x12\x17\n\x0f\x63ovariate_names\x18\x07 \x03(\t\x12$\n\ncovariates\x18\x08 \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x16\n\x0esteps_per_year\x18\t \x01(\x05\x12(\n\x07\x63olumns\x18\n \x01(\x0b\x32\x17.lacis.v1.SurveyColumns\"\xa8\x01\n\rSurveyColumns\x12\x11\n\x04site\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x0c\n\x04time\x18\x02 \x03(\t\x12\x16\n\tprotected\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\'\n\ncovariates\x18\x04 \x03(\x0b\x32\x13.lacis.v1.Covariate\x12\x1e\n\x05\x63lock\x18\x05 \x01(\x0b\x32\x0f.lacis.v1.ClockB\x07\n\x05_siteB\x0c\n\n_protected\"/\n\tCovariate\x12\x0e\n\x06\x63olumn\x18\x01 \x01(\t\x12\x12\n\ncategories\x18\x02 \x03(\t\"_\n\x05\x43lock\x12\x11\n\x04unit\x18\x01 \x01(\tH\x00\x88\x01\x01\x12\x11\n\x04step\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\x13\n\x06origin\x18\x03 \x01(\x01H\x02\x88\x01\x01\x42\x07\n\x05_unitB\x07\n\x05_stepB\t\n\x07_originb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,5 +33,11 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lacis.v1.survey_pb2', _glob
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_SURVEY']._serialized_start=59
-  _globals['_SURVEY']._serialized_end=214
+  _globals['_SURVEY']._serialized_end=343
+  _globals['_SURVEYCOLUMNS']._serialized_start=346
+  _globals['_SURVEYCOLUMNS']._serialized_end=514
+  _globals['_COVARIATE']._serialized_start=516
+  _globals['_COVARIATE']._serialized_end=563
+  _globals['_CLOCK']._serialized_start=565
+  _globals['_CLOCK']._serialized_end=660
 # @@protoc_insertion_point(module_scope)

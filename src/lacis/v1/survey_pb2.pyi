@@ -31,6 +31,12 @@ class Survey(_message.Message):
     TIMES_FIELD_NUMBER: _builtins.int
     PROTECTED_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
+    COVARIATE_NAMES_FIELD_NUMBER: _builtins.int
+    COVARIATES_FIELD_NUMBER: _builtins.int
+    STEPS_PER_YEAR_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    steps_per_year: _builtins.int
+    """Above 0, `times` modulo this is the season."""
     @_builtins.property
     def species(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]: ...
     @_builtins.property
@@ -53,6 +59,18 @@ class Survey(_message.Message):
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """How the input was read, for the summary."""
 
+    @_builtins.property
+    def covariate_names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The name of each column of `covariates`."""
+
+    @_builtins.property
+    def covariates(self) -> _arrays_pb2.Floats:
+        """Rows by covariates; NaN where missing. Give a category as a column of 0s and 1s."""
+
+    @_builtins.property
+    def columns(self) -> Global___SurveyColumns:
+        """How the table was read, so that new rows can be read the same way. It may be left out."""
+
     def __init__(
         self,
         *,
@@ -62,11 +80,133 @@ class Survey(_message.Message):
         times: _arrays_pb2.Ints | None = ...,
         protected: _arrays_pb2.Ints | None = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
+        covariate_names: _abc.Iterable[_builtins.str] | None = ...,
+        covariates: _arrays_pb2.Floats | None = ...,
+        steps_per_year: _builtins.int = ...,
+        columns: Global___SurveyColumns | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["protected", b"protected", "times", b"times", "values", b"values"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "covariates", b"covariates", "protected", b"protected", "times", b"times", "values", b"values"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["notes", b"notes", "protected", b"protected", "sites", b"sites", "species", b"species", "times", b"times", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["columns", b"columns", "covariate_names", b"covariate_names", "covariates", b"covariates", "notes", b"notes", "protected", b"protected", "sites", b"sites", "species", b"species", "steps_per_year", b"steps_per_year", "times", b"times", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Survey: _TypeAlias = Survey  # noqa: Y015
+
+@_typing.final
+class SurveyColumns(_message.Message):
+    """The columns of the table that a survey came from."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SITE_FIELD_NUMBER: _builtins.int
+    TIME_FIELD_NUMBER: _builtins.int
+    PROTECTED_FIELD_NUMBER: _builtins.int
+    COVARIATES_FIELD_NUMBER: _builtins.int
+    CLOCK_FIELD_NUMBER: _builtins.int
+    site: _builtins.str
+    """The column of sites, if any."""
+    protected: _builtins.str
+    """The column that marks protection, if any."""
+    @_builtins.property
+    def time(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The time column, or several such as year and month."""
+
+    @_builtins.property
+    def covariates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Covariate]: ...
+    @_builtins.property
+    def clock(self) -> Global___Clock:
+        """How times became steps. Left out, they are steps already."""
+
+    def __init__(
+        self,
+        *,
+        site: _builtins.str | None = ...,
+        time: _abc.Iterable[_builtins.str] | None = ...,
+        protected: _builtins.str | None = ...,
+        covariates: _abc.Iterable[Global___Covariate] | None = ...,
+        clock: Global___Clock | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_site", b"_site", "clock", b"clock", "protected", b"protected", "site", b"site"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_site", b"_site", "clock", b"clock", "covariates", b"covariates", "protected", b"protected", "site", b"site", "time", b"time"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__protected: _TypeAlias = _typing.Literal["protected"]  # noqa: Y015
+    _WhichOneofArgType__protected: _TypeAlias = _typing.Literal["_protected", b"_protected"]  # noqa: Y015
+    _WhichOneofReturnType__site: _TypeAlias = _typing.Literal["site"]  # noqa: Y015
+    _WhichOneofArgType__site: _TypeAlias = _typing.Literal["_site", b"_site"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__protected) -> _WhichOneofReturnType__protected | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__site) -> _WhichOneofReturnType__site | None: ...
+
+Global___SurveyColumns: _TypeAlias = SurveyColumns  # noqa: Y015
+
+@_typing.final
+class Covariate(_message.Message):
+    """A column of covariates."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    COLUMN_FIELD_NUMBER: _builtins.int
+    CATEGORIES_FIELD_NUMBER: _builtins.int
+    column: _builtins.str
+    """The column's name."""
+    @_builtins.property
+    def categories(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Left out, the column holds numbers. Otherwise each category but the first has a 0/1 covariate."""
+
+    def __init__(
+        self,
+        *,
+        column: _builtins.str = ...,
+        categories: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["categories", b"categories", "column", b"column"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Covariate: _TypeAlias = Covariate  # noqa: Y015
+
+@_typing.final
+class Clock(_message.Message):
+    """A time's step is floor((time - origin) / step)."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    UNIT_FIELD_NUMBER: _builtins.int
+    STEP_FIELD_NUMBER: _builtins.int
+    ORIGIN_FIELD_NUMBER: _builtins.int
+    unit: _builtins.str
+    """"month" counts from January of year 0, "day" from Monday 1970-01-05, and "" takes plain numbers."""
+    step: _builtins.float
+    """The length of a step, in that unit. Default: 1."""
+    origin: _builtins.float
+    """The time at which step 0 starts. Default: 0."""
+    def __init__(
+        self,
+        *,
+        unit: _builtins.str | None = ...,
+        step: _builtins.float | None = ...,
+        origin: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_origin", b"_origin", "_step", b"_step", "_unit", b"_unit", "origin", b"origin", "step", b"step", "unit", b"unit"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_origin", b"_origin", "_step", b"_step", "_unit", b"_unit", "origin", b"origin", "step", b"step", "unit", b"unit"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__origin: _TypeAlias = _typing.Literal["origin"]  # noqa: Y015
+    _WhichOneofArgType__origin: _TypeAlias = _typing.Literal["_origin", b"_origin"]  # noqa: Y015
+    _WhichOneofReturnType__step: _TypeAlias = _typing.Literal["step"]  # noqa: Y015
+    _WhichOneofArgType__step: _TypeAlias = _typing.Literal["_step", b"_step"]  # noqa: Y015
+    _WhichOneofReturnType__unit: _TypeAlias = _typing.Literal["unit"]  # noqa: Y015
+    _WhichOneofArgType__unit: _TypeAlias = _typing.Literal["_unit", b"_unit"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__origin) -> _WhichOneofReturnType__origin | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__step) -> _WhichOneofReturnType__step | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__unit) -> _WhichOneofReturnType__unit | None: ...
+
+Global___Clock: _TypeAlias = Clock  # noqa: Y015
