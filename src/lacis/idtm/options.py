@@ -11,17 +11,23 @@ from lacis.errors import InputError
 from lacis.records import Record
 
 MOST_TYPES = 128
+SMOOTHING = 0.1  # the weight of Σ log z + Σ log a(1 - a), in the fits that choose Q and that predict
+REPLICATES = 40  # simulated graphs behind the standard errors
 
 
 class IdtmOptions(Record):
     types: tuple[int, ...] = ()
-    """Q, the number of ideal types."""
+    """Q, the number of ideal types, or several to choose from, such as 2..8. By default, search upward from 1."""
+    criterion: Literal["heldout", "aic", "bic"] = "heldout"
+    """What chooses Q: the likelihood of held-out data under smoothed fits, AIC or BIC."""
     starts: int | None = Field(None, ge=1, le=100_000)
-    """Run exactly this many starts, all to the end. By default, fewer as the graph grows."""
+    """Run exactly this many starts for each Q, all to the end. By default, starts are raced and the leaders improved."""
     seed: int = Field(0, ge=0, lt=2**63)
     """The same seed gives the same result on any number of cores or workers."""
     method: Literal["lbfgs", "slp"] = "lbfgs"
     """The optimiser: lbfgs is the fast one, and slp is the paper's sequential linear programming."""
+    standard_errors: bool = False
+    """Also estimate the errors of the memberships and the connectivity, by refitting simulated graphs."""
 
     @field_validator("types", mode="before")
     @classmethod

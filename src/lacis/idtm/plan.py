@@ -10,7 +10,8 @@ from lacis.idtm import lbfgs, slp
 from lacis.idtm.climb import Climb
 from lacis.idtm.job import IdtmJob
 from lacis.idtm.observed import Observed, observe
-from lacis.idtm.result import IdtmResult
+from lacis.idtm.parameters import IdtmParameters
+from lacis.idtm.result import IdtmCandidate, IdtmResult, to_gaps
 from lacis.idtm.starts import drawn_start, given_start
 from lacis.jobs.job import Standing
 from lacis.jobs.plan import Plan, each, unit
@@ -124,6 +125,11 @@ def _result(job: IdtmJob, observed: Observed, starts: int, best: Climb | None, e
         nodes=job.graph.nodes,
         directed=observed.directed,
         edges=len(observed.targets),
+        edge_gaps=to_gaps(
+            np.repeat(np.arange(observed.nodes) * observed.nodes, np.diff(observed.offsets)) + observed.targets
+        ),
+        selection=(IdtmCandidate(types=len(order), log_likelihood=best.log_likelihood, aic=0, bic=0),),
+        smoothed=(IdtmParameters(memberships=best.z.T, connectivity=best.a),),
         unobserved=len(observed.hidden_targets),
         notes=job.graph.notes,
         types=len(order),

@@ -1,14 +1,13 @@
 """A Python caller's objects, as a job. Nodes go by name here, and by number from here on."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from lacis.arrays import Ints
 from lacis.data.graph import Nodes
 from lacis.errors import InputError
 from lacis.idtm.job import IdtmJob
+from lacis.idtm.names import numbers, pair_numbers
 from lacis.idtm.options import IdtmOptions
 from lacis.readers.graphs import read_graph
 from lacis.readers.layout import GraphLayout
@@ -24,7 +23,7 @@ def idtm_job(source: Any, *, init: Any = None, unobserved: Any = None, **options
             "graph": graph,
             "options": checked,
             "init": None if init is None else _parameters(graph.nodes, init),
-            "unobserved": None if unobserved is None else _pairs(graph.nodes, unobserved, "unobserved"),
+            "unobserved": None if unobserved is None else pair_numbers(graph.nodes, unobserved, "unobserved"),
         }
     )
 
@@ -35,7 +34,7 @@ def _parameters(nodes: Nodes, init: Any) -> dict[str, Any]:
         raise InputError("init", "must be a pair: the memberships Z and the connectivity A")
     memberships, connectivity = init
     if hasattr(memberships, "iloc"):
-        rows = _numbers(nodes, memberships.index.to_numpy(), "init.memberships")
+        rows = numbers(nodes, memberships.index.to_numpy(), "init.memberships")
         if not np.array_equal(np.sort(rows), np.arange(nodes.count)):
             raise InputError("init.memberships", f"must have one row for each of the {nodes.count} nodes")
         memberships = memberships.iloc[np.argsort(rows)]
@@ -46,22 +45,3 @@ def _parameters(nodes: Nodes, init: Any) -> dict[str, Any]:
         if isinstance(memberships, np.ndarray | list | tuple) and len(memberships) == nodes.count:
             memberships = [memberships[int(name)] for name in nodes.names]
     return {"memberships": memberships, "connectivity": connectivity}
-
-
-def _pairs(nodes: Nodes, pairs: Any, field: str) -> Ints:
-    if isinstance(pairs, Iterable) and not hasattr(pairs, "shape"):  # a name may itself be a tuple
-        pairs = np.array([list(map(str, pair)) if isinstance(pair, tuple | list) else pair for pair in pairs], object)
-    names = np.asarray(pairs)
-    if names.size and (names.ndim != 2 or names.shape[1] != 2):
-        raise InputError(field, f"must be pairs of nodes (k x 2), not of shape {names.shape}")
-    return _numbers(nodes, names.ravel(), field).reshape(-1, 2)
-
-
-def _numbers(nodes: Nodes, names: np.ndarray[Any, Any], field: str) -> Ints:
-    if not nodes.names and names.dtype.kind in "iu" and ((names >= 0) & (names < nodes.count)).all():
-        return names.astype(np.int32)
-    known = {name: number for number, name in enumerate(nodes.names or map(str, range(nodes.count)))}
-    try:
-        return np.array([known[str(name)] for name in names.tolist()], np.int32)
-    except KeyError as error:
-        raise InputError(field, f"the graph has no node called {error.args[0]!r}") from None

@@ -9,8 +9,8 @@ from lacis.arrays import Floats
 from lacis.data.graph import Graph, Nodes
 from lacis.errors import InputError
 from lacis.idtm import frames
-from lacis.idtm.job import IdtmParameters
 from lacis.idtm.options import IdtmSimulation
+from lacis.idtm.parameters import IdtmParameters
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -26,21 +26,31 @@ from lacis.v1 import arrays_pb2 as lacis_dot_v1_dot_arrays__pb2
 from lacis.v1 import graph_pb2 as lacis_dot_v1_dot_graph__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/idtm.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\x1a\x14lacis/v1/graph.proto\"\x8e\x01\n\x0bIdtmOptions\x12\r\n\x05types\x18\x01 \x03(\x05\x12\x13\n\x06starts\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12)\n\x06method\x18\x04 \x01(\x0e\x32\x14.lacis.v1.IdtmMethodH\x02\x88\x01\x01\x42\t\n\x07_startsB\x07\n\x05_seedB\t\n\x07_method\"_\n\x0eIdtmParameters\x12%\n\x0bmemberships\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Floats\x12&\n\x0c\x63onnectivity\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\"\x9d\x01\n\x07IdtmJob\x12\x1e\n\x05graph\x18\x01 \x01(\x0b\x32\x0f.lacis.v1.Graph\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.IdtmOptions\x12&\n\x04init\x18\x03 \x01(\x0b\x32\x18.lacis.v1.IdtmParameters\x12\"\n\nunobserved\x18\x04 \x01(\x0b\x32\x0e.lacis.v1.Ints\"\xfd\x02\n\nIdtmResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.IdtmOptions\x12\x1e\n\x05nodes\x18\x02 \x01(\x0b\x32\x0f.lacis.v1.Nodes\x12\x10\n\x08\x64irected\x18\x03 \x01(\x08\x12\r\n\x05\x65\x64ges\x18\x04 \x01(\x03\x12\x12\n\nunobserved\x18\x05 \x01(\x03\x12\r\n\x05notes\x18\x06 \x03(\t\x12\r\n\x05types\x18\x07 \x01(\x05\x12%\n\x0bmemberships\x18\x08 \x01(\x0b\x32\x10.lacis.v1.Floats\x12&\n\x0c\x63onnectivity\x18\t \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x16\n\x0elog_likelihood\x18\n \x01(\x01\x12\x11\n\tconverged\x18\x0b \x01(\x08\x12/\n\x15start_log_likelihoods\x18\x0c \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x16\n\x0estarts_at_best\x18\r \x01(\x05\x12\x11\n\tcut_short\x18\x0e \x01(\x08*U\n\nIdtmMethod\x12\x1b\n\x17IDTM_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11IDTM_METHOD_LBFGS\x10\x01\x12\x13\n\x0fIDTM_METHOD_SLP\x10\x02\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/idtm.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\x1a\x14lacis/v1/graph.proto\"\xff\x01\n\x0bIdtmOptions\x12\r\n\x05types\x18\x01 \x03(\x05\x12\x13\n\x06starts\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x03 \x01(\x04H\x01\x88\x01\x01\x12)\n\x06method\x18\x04 \x01(\x0e\x32\x14.lacis.v1.IdtmMethodH\x02\x88\x01\x01\x12/\n\tcriterion\x18\x05 \x01(\x0e\x32\x17.lacis.v1.IdtmCriterionH\x03\x88\x01\x01\x12\x1c\n\x0fstandard_errors\x18\x06 \x01(\x08H\x04\x88\x01\x01\x42\t\n\x07_startsB\x07\n\x05_seedB\t\n\x07_methodB\x0c\n\n_criterionB\x12\n\x10_standard_errors\"_\n\x0eIdtmParameters\x12%\n\x0bmemberships\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Floats\x12&\n\x0c\x63onnectivity\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\"\x9d\x01\n\x07IdtmJob\x12\x1e\n\x05graph\x18\x01 \x01(\x0b\x32\x0f.lacis.v1.Graph\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.IdtmOptions\x12&\n\x04init\x18\x03 \x01(\x0b\x32\x18.lacis.v1.IdtmParameters\x12\"\n\nunobserved\x18\x04 \x01(\x0b\x32\x0e.lacis.v1.Ints\"r\n\rIdtmCandidate\x12\r\n\x05types\x18\x01 \x01(\x05\x12\x16\n\x0elog_likelihood\x18\x02 \x01(\x01\x12\x0b\n\x03\x61ic\x18\x03 \x01(\x01\x12\x0b\n\x03\x62ic\x18\x04 \x01(\x01\x12\x14\n\x07heldout\x18\x05 \x01(\x01H\x00\x88\x01\x01\x42\n\n\x08_heldout\"\x94\x05\n\nIdtmResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.IdtmOptions\x12\x1e\n\x05nodes\x18\x02 \x01(\x0b\x32\x0f.lacis.v1.Nodes\x12\x10\n\x08\x64irected\x18\x03 \x01(\x08\x12\r\n\x05\x65\x64ges\x18\x04 \x01(\x03\x12\x12\n\nunobserved\x18\x05 \x01(\x03\x12\r\n\x05notes\x18\x06 \x03(\t\x12\r\n\x05types\x18\x07 \x01(\x05\x12%\n\x0bmemberships\x18\x08 \x01(\x0b\x32\x10.lacis.v1.Floats\x12&\n\x0c\x63onnectivity\x18\t \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x16\n\x0elog_likelihood\x18\n \x01(\x01\x12\x11\n\tconverged\x18\x0b \x01(\x08\x12/\n\x15start_log_likelihoods\x18\x0c \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x16\n\x0estarts_at_best\x18\r \x01(\x05\x12\x11\n\tcut_short\x18\x0e \x01(\x08\x12\x12\n\nfirst_side\x18\x0f \x01(\x05\x12\x11\n\tedge_gaps\x18\x10 \x01(\x0c\x12\x1c\n\x14log_likelihood_error\x18\x11 \x01(\x01\x12*\n\tselection\x18\x12 \x03(\x0b\x32\x17.lacis.v1.IdtmCandidate\x12\x0e\n\x06\x63\x61pped\x18\x13 \x01(\x08\x12\r\n\x05\x66olds\x18\x14 \x01(\x05\x12*\n\x08smoothed\x18\x15 \x03(\x0b\x32\x18.lacis.v1.IdtmParameters\x12+\n\x11memberships_error\x18\x16 \x01(\x0b\x32\x10.lacis.v1.Floats\x12,\n\x12\x63onnectivity_error\x18\x17 \x01(\x0b\x32\x10.lacis.v1.Floats\"/\n\x0bIdtmNewNode\x12\x0f\n\x07targets\x18\x01 \x03(\t\x12\x0f\n\x07sources\x18\x02 \x03(\t\"\x85\x01\n\tIdtmQuery\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0f\n\x07targets\x18\x02 \x03(\t\x12\x1a\n\rmissing_links\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12(\n\tnew_nodes\x18\x04 \x03(\x0b\x32\x15.lacis.v1.IdtmNewNodeB\x10\n\x0e_missing_links\"\x82\x01\n\x0eIdtmPrediction\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0f\n\x07targets\x18\x02 \x03(\t\x12\'\n\rprobabilities\x18\x03 \x01(\x0b\x32\x10.lacis.v1.Floats\x12%\n\x0bmemberships\x18\x04 \x01(\x0b\x32\x10.lacis.v1.Floats*U\n\nIdtmMethod\x12\x1b\n\x17IDTM_METHOD_UNSPECIFIED\x10\x00\x12\x15\n\x11IDTM_METHOD_LBFGS\x10\x01\x12\x13\n\x0fIDTM_METHOD_SLP\x10\x02*{\n\rIdtmCriterion\x12\x1e\n\x1aIDTM_CRITERION_UNSPECIFIED\x10\x00\x12\x1a\n\x16IDTM_CRITERION_HELDOUT\x10\x01\x12\x16\n\x12IDTM_CRITERION_AIC\x10\x02\x12\x16\n\x12IDTM_CRITERION_BIC\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'lacis.v1.idtm_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_IDTMMETHOD']._serialized_start=864
-  _globals['_IDTMMETHOD']._serialized_end=949
+  _globals['_IDTMMETHOD']._serialized_start=1690
+  _globals['_IDTMMETHOD']._serialized_end=1775
+  _globals['_IDTMCRITERION']._serialized_start=1777
+  _globals['_IDTMCRITERION']._serialized_end=1900
   _globals['_IDTMOPTIONS']._serialized_start=79
-  _globals['_IDTMOPTIONS']._serialized_end=221
-  _globals['_IDTMPARAMETERS']._serialized_start=223
-  _globals['_IDTMPARAMETERS']._serialized_end=318
-  _globals['_IDTMJOB']._serialized_start=321
-  _globals['_IDTMJOB']._serialized_end=478
-  _globals['_IDTMRESULT']._serialized_start=481
-  _globals['_IDTMRESULT']._serialized_end=862
+  _globals['_IDTMOPTIONS']._serialized_end=334
+  _globals['_IDTMPARAMETERS']._serialized_start=336
+  _globals['_IDTMPARAMETERS']._serialized_end=431
+  _globals['_IDTMJOB']._serialized_start=434
+  _globals['_IDTMJOB']._serialized_end=591
+  _globals['_IDTMCANDIDATE']._serialized_start=593
+  _globals['_IDTMCANDIDATE']._serialized_end=707
+  _globals['_IDTMRESULT']._serialized_start=710
+  _globals['_IDTMRESULT']._serialized_end=1370
+  _globals['_IDTMNEWNODE']._serialized_start=1372
+  _globals['_IDTMNEWNODE']._serialized_end=1419
+  _globals['_IDTMQUERY']._serialized_start=1422
+  _globals['_IDTMQUERY']._serialized_end=1555
+  _globals['_IDTMPREDICTION']._serialized_start=1558
+  _globals['_IDTMPREDICTION']._serialized_end=1688
 # @@protoc_insertion_point(module_scope)

@@ -45,6 +45,34 @@ IDTM_METHOD_SLP: IdtmMethod.ValueType  # 2
 """The paper's sequential linear programming."""
 Global___IdtmMethod: _TypeAlias = IdtmMethod  # noqa: Y015
 
+class _IdtmCriterion:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _IdtmCriterionEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_IdtmCriterion.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    IDTM_CRITERION_UNSPECIFIED: _IdtmCriterion.ValueType  # 0
+    """Refused: leave the field out for the default."""
+    IDTM_CRITERION_HELDOUT: _IdtmCriterion.ValueType  # 1
+    """The likelihood of held-out data under smoothed fits."""
+    IDTM_CRITERION_AIC: _IdtmCriterion.ValueType  # 2
+    """Akaike's information criterion."""
+    IDTM_CRITERION_BIC: _IdtmCriterion.ValueType  # 3
+    """The Bayesian information criterion."""
+
+class IdtmCriterion(_IdtmCriterion, metaclass=_IdtmCriterionEnumTypeWrapper):
+    """What chooses the number of types."""
+
+IDTM_CRITERION_UNSPECIFIED: IdtmCriterion.ValueType  # 0
+"""Refused: leave the field out for the default."""
+IDTM_CRITERION_HELDOUT: IdtmCriterion.ValueType  # 1
+"""The likelihood of held-out data under smoothed fits."""
+IDTM_CRITERION_AIC: IdtmCriterion.ValueType  # 2
+"""Akaike's information criterion."""
+IDTM_CRITERION_BIC: IdtmCriterion.ValueType  # 3
+"""The Bayesian information criterion."""
+Global___IdtmCriterion: _TypeAlias = IdtmCriterion  # noqa: Y015
+
 @_typing.final
 class IdtmOptions(_message.Message):
     """The options of an ideal-type fit."""
@@ -55,15 +83,23 @@ class IdtmOptions(_message.Message):
     STARTS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    CRITERION_FIELD_NUMBER: _builtins.int
+    STANDARD_ERRORS_FIELD_NUMBER: _builtins.int
     starts: _builtins.int
-    """Run exactly this many starts, all to the end. Left out, fewer as the graph grows."""
+    """Run exactly this many starts for each Q, all to the end. Left out, starts are raced and the leaders improved."""
     seed: _builtins.int
     """The same seed gives the same result on any number of workers. Left out, 0."""
     method: Global___IdtmMethod.ValueType
     """Left out, IDTM_METHOD_LBFGS."""
+    criterion: Global___IdtmCriterion.ValueType
+    """Left out, IDTM_CRITERION_HELDOUT."""
+    standard_errors: _builtins.bool
+    """Also estimate the errors of the memberships and the connectivity, by refitting simulated graphs. Left out, false."""
     @_builtins.property
     def types(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """Q, the number of ideal types: exactly one value, from 1 to 128 and at most the number of nodes."""
+        """Q, the number of ideal types, or several to choose from: each from 1 to 128 and at most the number of nodes.
+        Left out, the search goes upward from 1 until the criterion has clearly peaked.
+        """
 
     def __init__(
         self,
@@ -72,21 +108,31 @@ class IdtmOptions(_message.Message):
         starts: _builtins.int | None = ...,
         seed: _builtins.int | None = ...,
         method: Global___IdtmMethod.ValueType | None = ...,
+        criterion: Global___IdtmCriterion.ValueType | None = ...,
+        standard_errors: _builtins.bool | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_method", b"_method", "_seed", b"_seed", "_starts", b"_starts", "method", b"method", "seed", b"seed", "starts", b"starts"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_method", b"_method", "_seed", b"_seed", "_standard_errors", b"_standard_errors", "_starts", b"_starts", "criterion", b"criterion", "method", b"method", "seed", b"seed", "standard_errors", b"standard_errors", "starts", b"starts"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_method", b"_method", "_seed", b"_seed", "_starts", b"_starts", "method", b"method", "seed", b"seed", "starts", b"starts", "types", b"types"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_criterion", b"_criterion", "_method", b"_method", "_seed", b"_seed", "_standard_errors", b"_standard_errors", "_starts", b"_starts", "criterion", b"criterion", "method", b"method", "seed", b"seed", "standard_errors", b"standard_errors", "starts", b"starts", "types", b"types"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__criterion: _TypeAlias = _typing.Literal["criterion"]  # noqa: Y015
+    _WhichOneofArgType__criterion: _TypeAlias = _typing.Literal["_criterion", b"_criterion"]  # noqa: Y015
     _WhichOneofReturnType__method: _TypeAlias = _typing.Literal["method"]  # noqa: Y015
     _WhichOneofArgType__method: _TypeAlias = _typing.Literal["_method", b"_method"]  # noqa: Y015
     _WhichOneofReturnType__seed: _TypeAlias = _typing.Literal["seed"]  # noqa: Y015
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
+    _WhichOneofReturnType__standard_errors: _TypeAlias = _typing.Literal["standard_errors"]  # noqa: Y015
+    _WhichOneofArgType__standard_errors: _TypeAlias = _typing.Literal["_standard_errors", b"_standard_errors"]  # noqa: Y015
     _WhichOneofReturnType__starts: _TypeAlias = _typing.Literal["starts"]  # noqa: Y015
     _WhichOneofArgType__starts: _TypeAlias = _typing.Literal["_starts", b"_starts"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__criterion) -> _WhichOneofReturnType__criterion | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__method) -> _WhichOneofReturnType__method | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__seed) -> _WhichOneofReturnType__seed | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__standard_errors) -> _WhichOneofReturnType__standard_errors | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__starts) -> _WhichOneofReturnType__starts | None: ...
 
@@ -134,15 +180,15 @@ class IdtmJob(_message.Message):
     UNOBSERVED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def graph(self) -> _graph_pb2.Graph:
-        """At most 100,000 nodes."""
+        """The graph to fit."""
 
     @_builtins.property
     def options(self) -> Global___IdtmOptions:
-        """Must give `types`."""
+        """May be left out."""
 
     @_builtins.property
     def init(self) -> Global___IdtmParameters:
-        """Where the first start begins. May be left out."""
+        """Where the first start begins. May be left out. Its number of types is Q, unless the options list several."""
 
     @_builtins.property
     def unobserved(self) -> _arrays_pb2.Ints:
@@ -165,8 +211,48 @@ class IdtmJob(_message.Message):
 Global___IdtmJob: _TypeAlias = IdtmJob  # noqa: Y015
 
 @_typing.final
+class IdtmCandidate(_message.Message):
+    """One number of types that was tried."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TYPES_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_FIELD_NUMBER: _builtins.int
+    AIC_FIELD_NUMBER: _builtins.int
+    BIC_FIELD_NUMBER: _builtins.int
+    HELDOUT_FIELD_NUMBER: _builtins.int
+    types: _builtins.int
+    """Q."""
+    log_likelihood: _builtins.float
+    """The highest found at this Q."""
+    aic: _builtins.float
+    """Lower is better."""
+    bic: _builtins.float
+    """Lower is better."""
+    heldout: _builtins.float
+    """The log-likelihood of held-out data, summed over the folds: higher is better. Absent if no folds were run."""
+    def __init__(
+        self,
+        *,
+        types: _builtins.int = ...,
+        log_likelihood: _builtins.float = ...,
+        aic: _builtins.float = ...,
+        bic: _builtins.float = ...,
+        heldout: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_heldout", b"_heldout", "heldout", b"heldout"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_heldout", b"_heldout", "aic", b"aic", "bic", b"bic", "heldout", b"heldout", "log_likelihood", b"log_likelihood", "types", b"types"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__heldout: _TypeAlias = _typing.Literal["heldout"]  # noqa: Y015
+    _WhichOneofArgType__heldout: _TypeAlias = _typing.Literal["_heldout", b"_heldout"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__heldout) -> _WhichOneofReturnType__heldout | None: ...
+
+Global___IdtmCandidate: _TypeAlias = IdtmCandidate  # noqa: Y015
+
+@_typing.final
 class IdtmResult(_message.Message):
-    """The best of a job's starts."""
+    """The best fit at the chosen number of types."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -184,6 +270,15 @@ class IdtmResult(_message.Message):
     START_LOG_LIKELIHOODS_FIELD_NUMBER: _builtins.int
     STARTS_AT_BEST_FIELD_NUMBER: _builtins.int
     CUT_SHORT_FIELD_NUMBER: _builtins.int
+    FIRST_SIDE_FIELD_NUMBER: _builtins.int
+    EDGE_GAPS_FIELD_NUMBER: _builtins.int
+    LOG_LIKELIHOOD_ERROR_FIELD_NUMBER: _builtins.int
+    SELECTION_FIELD_NUMBER: _builtins.int
+    CAPPED_FIELD_NUMBER: _builtins.int
+    FOLDS_FIELD_NUMBER: _builtins.int
+    SMOOTHED_FIELD_NUMBER: _builtins.int
+    MEMBERSHIPS_ERROR_FIELD_NUMBER: _builtins.int
+    CONNECTIVITY_ERROR_FIELD_NUMBER: _builtins.int
     directed: _builtins.bool
     """Whether the graph was taken as directed."""
     edges: _builtins.int
@@ -200,9 +295,22 @@ class IdtmResult(_message.Message):
     """How many starts reached the best value."""
     cut_short: _builtins.bool
     """Whether a deadline ended the job, so that this is only the best found by then."""
+    first_side: _builtins.int
+    """In a bipartite graph, nodes below this number are one side. Otherwise 0."""
+    edge_gaps: _builtins.bytes
+    """The edges that the likelihood counts. Each has the key `source * nodes.count + target`, with source < target if
+    undirected. These are the differences between the sorted keys, starting from 0, as `edges` little-endian unsigned
+    integers of equal width: 1, 2, 4 or 8 bytes.
+    """
+    log_likelihood_error: _builtins.float
+    """A bound on the error of `log_likelihood`: 0 when it is exact."""
+    capped: _builtins.bool
+    """Whether the search for Q reached the most types that it may try before the criterion had clearly peaked."""
+    folds: _builtins.int
+    """How many folds were held out: 0 if none."""
     @_builtins.property
     def options(self) -> Global___IdtmOptions:
-        """As they were applied: `starts` is filled in."""
+        """As they were given."""
 
     @_builtins.property
     def nodes(self) -> _graph_pb2.Nodes:
@@ -214,7 +322,7 @@ class IdtmResult(_message.Message):
 
     @_builtins.property
     def memberships(self) -> _arrays_pb2.Floats:
-        """Z, nodes x types, with the largest type first."""
+        """Z, nodes x types, in its identifiable version, with the largest type first."""
 
     @_builtins.property
     def connectivity(self) -> _arrays_pb2.Floats:
@@ -222,7 +330,23 @@ class IdtmResult(_message.Message):
 
     @_builtins.property
     def start_log_likelihoods(self) -> _arrays_pb2.Floats:
-        """Where each start ended, in order."""
+        """Where each start at the chosen Q ended or was stopped, in order."""
+
+    @_builtins.property
+    def selection(self) -> _containers.RepeatedCompositeFieldContainer[Global___IdtmCandidate]:
+        """Each Q that was tried, in rising order."""
+
+    @_builtins.property
+    def smoothed(self) -> _containers.RepeatedCompositeFieldContainer[Global___IdtmParameters]:
+        """The smoothed fits whose edge probabilities a prediction averages. Their types are their own."""
+
+    @_builtins.property
+    def memberships_error(self) -> _arrays_pb2.Floats:
+        """The standard error of each membership, if the options asked for it."""
+
+    @_builtins.property
+    def connectivity_error(self) -> _arrays_pb2.Floats:
+        """The standard error of each entry of the connectivity, likewise."""
 
     def __init__(
         self,
@@ -241,11 +365,134 @@ class IdtmResult(_message.Message):
         start_log_likelihoods: _arrays_pb2.Floats | None = ...,
         starts_at_best: _builtins.int = ...,
         cut_short: _builtins.bool = ...,
+        first_side: _builtins.int = ...,
+        edge_gaps: _builtins.bytes = ...,
+        log_likelihood_error: _builtins.float = ...,
+        selection: _abc.Iterable[Global___IdtmCandidate] | None = ...,
+        capped: _builtins.bool = ...,
+        folds: _builtins.int = ...,
+        smoothed: _abc.Iterable[Global___IdtmParameters] | None = ...,
+        memberships_error: _arrays_pb2.Floats | None = ...,
+        connectivity_error: _arrays_pb2.Floats | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "memberships", b"memberships", "nodes", b"nodes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "connectivity_error", b"connectivity_error", "memberships", b"memberships", "memberships_error", b"memberships_error", "nodes", b"nodes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "converged", b"converged", "cut_short", b"cut_short", "directed", b"directed", "edges", b"edges", "log_likelihood", b"log_likelihood", "memberships", b"memberships", "nodes", b"nodes", "notes", b"notes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capped", b"capped", "connectivity", b"connectivity", "connectivity_error", b"connectivity_error", "converged", b"converged", "cut_short", b"cut_short", "directed", b"directed", "edge_gaps", b"edge_gaps", "edges", b"edges", "first_side", b"first_side", "folds", b"folds", "log_likelihood", b"log_likelihood", "log_likelihood_error", b"log_likelihood_error", "memberships", b"memberships", "memberships_error", b"memberships_error", "nodes", b"nodes", "notes", b"notes", "options", b"options", "selection", b"selection", "smoothed", b"smoothed", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___IdtmResult: _TypeAlias = IdtmResult  # noqa: Y015
+
+@_typing.final
+class IdtmNewNode(_message.Message):
+    """A node that was not in the fitted graph, and all of its edges to nodes that were."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TARGETS_FIELD_NUMBER: _builtins.int
+    SOURCES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the nodes that its edges go to. In an undirected graph, its neighbours."""
+
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The names of the nodes that its edges come from. In an undirected graph, more neighbours."""
+
+    def __init__(
+        self,
+        *,
+        targets: _abc.Iterable[_builtins.str] | None = ...,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IdtmNewNode: _TypeAlias = IdtmNewNode  # noqa: Y015
+
+@_typing.final
+class IdtmQuery(_message.Message):
+    """A question to a fitted model. Give exactly one of: pairs, `missing_links` or `new_nodes`."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    MISSING_LINKS_FIELD_NUMBER: _builtins.int
+    NEW_NODES_FIELD_NUMBER: _builtins.int
+    missing_links: _builtins.int
+    """How many of the likeliest pairs with no edge are wanted: at most 100,000."""
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Pairs whose edge probability is wanted: each one's first node, by name."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each pair's second node."""
+
+    @_builtins.property
+    def new_nodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___IdtmNewNode]:
+        """Nodes whose memberships are wanted: at most 1,000."""
+
+    def __init__(
+        self,
+        *,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        targets: _abc.Iterable[_builtins.str] | None = ...,
+        missing_links: _builtins.int | None = ...,
+        new_nodes: _abc.Iterable[Global___IdtmNewNode] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_missing_links", b"_missing_links", "missing_links", b"missing_links"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_missing_links", b"_missing_links", "missing_links", b"missing_links", "new_nodes", b"new_nodes", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__missing_links: _TypeAlias = _typing.Literal["missing_links"]  # noqa: Y015
+    _WhichOneofArgType__missing_links: _TypeAlias = _typing.Literal["_missing_links", b"_missing_links"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__missing_links) -> _WhichOneofReturnType__missing_links | None: ...
+
+Global___IdtmQuery: _TypeAlias = IdtmQuery  # noqa: Y015
+
+@_typing.final
+class IdtmPrediction(_message.Message):
+    """The answer to an IdtmQuery."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCES_FIELD_NUMBER: _builtins.int
+    TARGETS_FIELD_NUMBER: _builtins.int
+    PROBABILITIES_FIELD_NUMBER: _builtins.int
+    MEMBERSHIPS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def sources(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """For `missing_links`, the likeliest first: each one's first node, by name."""
+
+    @_builtins.property
+    def targets(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each missing link's second node."""
+
+    @_builtins.property
+    def probabilities(self) -> _arrays_pb2.Floats:
+        """The edge probability of each pair asked about, or of each missing link."""
+
+    @_builtins.property
+    def memberships(self) -> _arrays_pb2.Floats:
+        """For `new_nodes`: a row each, in the types of the result's `memberships`."""
+
+    def __init__(
+        self,
+        *,
+        sources: _abc.Iterable[_builtins.str] | None = ...,
+        targets: _abc.Iterable[_builtins.str] | None = ...,
+        probabilities: _arrays_pb2.Floats | None = ...,
+        memberships: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["memberships", b"memberships", "probabilities", b"probabilities"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["memberships", b"memberships", "probabilities", b"probabilities", "sources", b"sources", "targets", b"targets"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___IdtmPrediction: _TypeAlias = IdtmPrediction  # noqa: Y015
