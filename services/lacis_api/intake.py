@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from copy import copy
 from typing import Any
 
 from lacis import wire
@@ -36,6 +37,7 @@ def submission(
             raise InputError("input_id", f"give either this or the {kind.input}")
         if not request.input_id.startswith(f"{kind.input}-"):
             raise InputError("input_id", f"is not the id of a {kind.input}")
+        message = copy(message)  # or a batch that names one input many times would hold every copy
         getattr(message, kind.input).ParseFromString(catalogue.input(request.input_id))
     for field, limit, size in _sizes(kind, message):
         _check_limit(field, limit, size, settings)
@@ -43,6 +45,8 @@ def submission(
     data = getattr(resolved, kind.input).SerializeToString(deterministic=True)
     resolved.ClearField(kind.input)
     rest, input_id = resolved.SerializeToString(deterministic=True), f"{kind.input}-{_hash(data)}"
+    if input_id == request.input_id:
+        data = b""
     expiries = _milliseconds(request, "expire_after"), int(1000 * (settings.expire_after or 0))
     return Submission(
         *(job_id, name, place, fingerprint, _hash(input_id.encode() + rest), rest, input_id, data),

@@ -24,7 +24,7 @@ class Submission(NamedTuple):
     digest: str = ""  # of the input and the resolved options, to find an earlier result
     request: bytes = b""  # the job's message, less its input
     input_id: str = ""
-    data: bytes = b""
+    data: bytes = b""  # left out for an input that is already stored
     deadline_ms: int = 0
     keep_ms: int = 0
     reuse: int = 0
@@ -86,6 +86,8 @@ class Catalogue:
             if batch:
                 raise ConflictError("first_index", f"place {number} of this batch already holds another job")
             raise ConflictError("request_id", "this id was already used for another request")
+        if verdict == b"missing":
+            raise NotFoundError("input_id", "the input was deleted just now")
         if verdict == b"full":
             raise OverloadedError("the service has no room for more jobs: try again later, or delete finished ones")
         if verdict == b"quota":

@@ -7,6 +7,8 @@ from typing import Any, NamedTuple, Self
 from lacis.version import algorithm_version
 from lacis_store.connection import Connection
 
+LARGEST_VALUE = 500 << 20  # Redis drops the connection on a longer one
+
 
 class Piece(NamedTuple):
     """Some units of a round. With no `units` it advances the plan from that round; with no `round` it ends the job."""
@@ -101,6 +103,10 @@ class WorkQueue:
     def beat(self, piece: Piece | None) -> bool:
         """Renew the lease, and say whether a piece is still wanted."""
         return bool(self._run("beat", *((piece.job_id, piece.name) if piece else ("", ""))))
+
+    def ended(self, job_ids: list[str]) -> set[str]:
+        """Return those of some jobs that have ended, or are gone."""
+        return {job_id.decode() for job_id in self._run("ended", *job_ids)}
 
     def adopt(self, version: str) -> None:
         """Start afresh the waiting jobs of another version, so that no result mixes two."""

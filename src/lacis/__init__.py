@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from lacis.api import fit_idtm as fit_idtm
     from lacis.api import learn_ldbn as learn_ldbn
     from lacis.api import load as load
+    from lacis.client.asynchronous import AsyncClient as AsyncClient
     from lacis.client.blocking import Client as Client
     from lacis.errors import InputError as InputError
+    from lacis.errors import LacisError as LacisError
     from lacis.idtm.fit import IdtmFit as IdtmFit
     from lacis.idtm.simulate import simulate_idtm as simulate_idtm
     from lacis.ldbn.network import LdbnNetwork as LdbnNetwork
@@ -16,9 +18,11 @@ if TYPE_CHECKING:
 
 # Loaded on first use, so that `lacis --help` waits for neither NumPy nor gRPC.
 _HOMES = {
+    "AsyncClient": "client.asynchronous",
     "Client": "client.blocking",
     "IdtmFit": "idtm.fit",
     "InputError": "errors",
+    "LacisError": "errors",
     "LdbnNetwork": "ldbn.network",
     "fit_idtm": "api",
     "learn_ldbn": "api",

@@ -71,6 +71,14 @@ class Cluster:
         program = f"{prelude}\nfrom lacis_cli.main import main; main()"
         return self.start(name, sys.executable, "-c", program, "worker", "--processes", 2, "--redis", self.url)
 
+    def use_socket(self, path):
+        wait_until(path.exists)
+        self.url, self.redis = f"unix://{path}", redis.Redis(unix_socket_path=str(path))
+        return self
+
+    def live_processes(self):
+        return sum(map(self.redis.zcard, self.redis.keys("lacis:holders:*")))
+
     def kill(self, name):
         child = self.processes.pop(name)
         with suppress(ProcessLookupError):

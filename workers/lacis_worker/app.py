@@ -58,9 +58,7 @@ def run_worker(url: str, processes: int) -> int:
     signals.worker_process_init.connect(process.begin)
     signals.worker_process_shutdown.connect(process.end)
     signals.setup_logging.connect(_keep_our_logging)
-    for kind in KINDS.values():  # once, here, so that every fork starts with the kernels loaded
-        for job in kind.job.rehearsals():
-            local.run(job, cores=1)
+    load_kernels()  # once, here, so that every fork starts with them
     log.info("working with %d processes, version %s", processes, version)
     warnings.simplefilter("ignore", SecurityWarning)  # as root, it advises a flag that lacis does not have
     worker = app.Worker(
@@ -75,6 +73,13 @@ def run_worker(url: str, processes: int) -> int:
     )
     worker.start()
     return int(worker.exitcode or 0)
+
+
+def load_kernels() -> None:
+    """Load the kernels that default jobs use, compiling any that are not cached."""
+    for kind in KINDS.values():
+        for job in kind.job.rehearsals():
+            local.run(job, cores=1)
 
 
 def _keep_our_logging(**_: object) -> None:

@@ -13,7 +13,6 @@ from lacis_worker.runner import Runner
 
 _INTERVAL = 0.3
 _STOP_WITHIN = 0.8  # seconds that an unwanted unit has to end by itself
-_FORGET_AFTER = 30  # idle seconds
 
 log = logging.getLogger("lacis.worker")
 
@@ -23,12 +22,13 @@ class Heartbeat(threading.Thread):
         super().__init__(name="heartbeat", daemon=True)
         self._runner = runner
         self._leaving = threading.Event()
-        self._unwanted_since = self._last_busy = time.monotonic()
+        self._unwanted_since = time.monotonic()
 
     def run(self) -> None:
         while not self._leaving.is_set():
             try:
                 self._beat()
+                self._forget()
                 self._recover()
             except UnavailableError:
                 pass
@@ -46,12 +46,7 @@ class Heartbeat(threading.Thread):
         runner = self._runner
         piece = runner.current
         wanted, now = runner.queue.beat(piece), time.monotonic()
-        if piece is None:
-            if now - self._last_busy > _FORGET_AFTER:
-                runner.replays = {}
-            return
-        self._last_busy = now
-        if wanted or piece is not runner.current:
+        if wanted or piece is None or piece is not runner.current:
             return
         if runner.unwanted is not piece:
             runner.unwanted, self._unwanted_since = piece, now
@@ -60,6 +55,14 @@ class Heartbeat(threading.Thread):
             log.info("ending this process to stop unwanted work", extra={"job": piece.job_id})
             runner.queue.leave()
             os._exit(1)
+
+    def _forget(self) -> None:
+        """Free the plans of jobs that other processes finished."""
+        if kept := list(self._runner.replays):
+            ended = self._runner.queue.ended([job_id for job_id, _ in kept])
+            for job_id, run in kept:
+                if job_id in ended:
+                    self._runner.replays.pop((job_id, run), None)
 
     def _recover(self) -> None:
         queue = self._runner.queue

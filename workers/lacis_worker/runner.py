@@ -9,7 +9,7 @@ from lacis import wire
 from lacis.errors import DeadlineError, JobError, LacisError, UnavailableError
 from lacis.jobs.plan import Unit
 from lacis.status import to_status
-from lacis_store.work import Claim, Piece, Report, Request, WorkQueue
+from lacis_store.work import LARGEST_VALUE, Claim, Piece, Report, Request, WorkQueue
 from lacis_worker.packing import TASK_SECONDS, packs, worth_sharing
 from lacis_worker.replay import Replay, log_entry
 
@@ -32,7 +32,7 @@ class Runner:
         self.queue = queue
         self.current: Piece | None = None
         self.unwanted: Piece | None = None
-        self.replays: dict[int, Replay] = {}  # by run, the least recently used first
+        self.replays: dict[tuple[str, int], Replay] = {}  # by job and run, the least recently used first
 
     def work(self) -> None:
         """Do one task's worth of the work whose turn it is. If Celery cannot be asked for the next, go on."""
@@ -55,7 +55,7 @@ class Runner:
 
     def _attempt(self, piece: Piece, request: Request | None, claim: Claim, until: float) -> Report | None:
         self.current = piece
-        replay = self.replays.pop(piece.run, None)
+        replay = self.replays.pop((piece.job_id, piece.run), None)
         try:
             replay = self._caught_up(replay, piece, request)
             if piece.round is None:
@@ -64,6 +64,8 @@ class Runner:
                 report = self._run_units(piece, piece.units, replay)
             else:
                 report = self._advance(piece, replay, claim, until)
+            if max(map(len, [report.outcome, *report.outputs])) > LARGEST_VALUE:
+                raise JobError(f"the result is over the {LARGEST_VALUE >> 20} MiB that Redis holds: run it in-process")
         except _UnwantedError:
             return None
         except Exception as error:
@@ -73,7 +75,7 @@ class Runner:
         finally:
             self.current = None
         if report.state == "running":
-            self.replays = dict([*self.replays.items(), (piece.run, replay)][-_REPLAYS_KEPT:])
+            self.replays = dict([*self.replays.items(), ((piece.job_id, piece.run), replay)][-_REPLAYS_KEPT:])
         else:
             log.info("job finished", extra={"job": piece.job_id})
         return report

@@ -42,6 +42,8 @@ function operations.submit()
     for _, field in ipairs(SUBMISSION) do submission[field] = argument() end
     local known = call('HGET', key('job', submission.id), 'fingerprint')
     if known and known ~= submission.fingerprint then return { 'conflict', tonumber(submission.index) } end
+    local named = submission.input ~= '' and submission.data == ''
+    if named and not known and call('EXISTS', key('input', owner, submission.input)) == 0 then return { 'missing', 0 } end
     if not known then fresh[#fresh + 1] = submission end
   end
   if #fresh == 0 then return { 'ok', 0 } end

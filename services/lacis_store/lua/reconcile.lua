@@ -4,8 +4,16 @@
 local INTERVAL, OUTAGE, GRACE, TRIES = 500, 3000, 4000, 3
 local killer_status = argument()
 
+local function waiting(resend)
+  local rows = {}
+  for _, version in ipairs(call('HKEYS', key('depth'))) do
+    rows[#rows + 1] = { version, resend and messages_wanted(version) or 0, call('ZCARD', key('holders', version)) }
+  end
+  return rows
+end
+
 local silence = now - (call('GET', key('reconciled')) or 0)
-if silence >= 0 and silence < INTERVAL then return {} end
+if silence >= 0 and silence < INTERVAL then return waiting(false) end
 proceed_when_full()
 call('SET', key('reconciled'), now)
 
@@ -42,8 +50,4 @@ end
 
 for _, id in ipairs(call('ZRANGEBYSCORE', key('expiries'), '-inf', now, 'LIMIT', 0, 1000)) do delete(load(id)) end
 
-local waiting = {}
-for _, version in ipairs(call('HKEYS', key('depth'))) do
-  waiting[#waiting + 1] = { version, messages_wanted(version), call('ZCARD', key('holders', version)) }
-end
-return reply(waiting)
+return reply(waiting(true))

@@ -108,6 +108,15 @@ function operations.beat()
   return call('HEXISTS', key('pending', argument()), argument())
 end
 
+function operations.ended()
+  local ids = {}
+  while taken < #ARGV do
+    local id = argument()
+    if call('EXISTS', key('pending', id)) == 0 then ids[#ids + 1] = id end
+  end
+  return ids
+end
+
 function operations.leave()
   release(holder)
   call('ZREM', key('holders', version), holder)

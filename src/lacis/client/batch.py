@@ -66,7 +66,7 @@ class MappedBatch(Batch):
         self._unsent: deque[tuple[int, pb.SubmitJobRequest, int]] = deque()
         self._running: set[int] = set()
         self._ended: dict[int, Any] = {}  # an operation or an error
-        self._cursor, self._call_jobs = 0, _CALL_JOBS
+        self._cursor, self._call_jobs, self._bounded = 0, _CALL_JOBS, True
         self._results = self._in_order()
 
     def __iter__(self) -> Iterator[Any]:
@@ -74,6 +74,12 @@ class MappedBatch(Batch):
 
     def __next__(self) -> Any:
         return next(self._results)
+
+    def submit_all(self) -> dict[int, LacisError]:
+        """Send every input now, for a caller who will come back by the batch's id. Returns unreadable ones' errors."""
+        self._bounded = False
+        self._top_up()
+        return {place: ending for place, ending in self._ended.items() if isinstance(ending, LacisError)}
 
     def _in_order(self) -> Iterator[Any]:
         self._top_up()
@@ -116,13 +122,13 @@ class MappedBatch(Batch):
             except OverloadedError:
                 if self._call_jobs > 1:
                     self._call_jobs //= 2  # a quota may be smaller than a call
-                elif self._running:
+                elif self._bounded and self._running:
                     return  # they will make room
                 else:
                     raise
 
     def _read(self) -> bool:
-        if len(self._window) + _CALL_JOBS > _WINDOW_JOBS or self._window_bytes > _WINDOW_BYTES:
+        if self._bounded and (len(self._window) + _CALL_JOBS > _WINDOW_JOBS or self._window_bytes > _WINDOW_BYTES):
             return False
         read, before = 0, self._window_bytes
         for place, source in self._sources:
@@ -145,7 +151,7 @@ class MappedBatch(Batch):
         if not self._unsent:
             return
         first, request, size = self._unsent[0]
-        patient, count = self._call_jobs == 1 and not self._running, 1
+        patient, count = self._call_jobs == 1 and not (self._bounded and self._running), 1
         if size > requests.CHUNK_BYTES:
             request.place.batch_id, request.place.index = self.id, first
             try:

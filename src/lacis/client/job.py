@@ -1,6 +1,7 @@
 """A job on a service."""
 
 import logging
+import math
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -74,21 +75,17 @@ class RemoteJob(Generic[R]):
 
     def result(self, timeout: float | None = None) -> R:
         """Wait for the result. Raises the job's own error, or `TimeoutError` if it is still running."""
-        until = None if timeout is None else time.monotonic() + timeout
-        while True:
-            left = _WAIT_SLICE if until is None else max(0.0, until - time.monotonic())
-            request = pb.WaitOperationRequest(name=self._name)
-            request.timeout.FromMilliseconds(int(1000 * min(left, _WAIT_SLICE)))
-            operation = self._channel.call(self._channel.operations.WaitOperation, request, until=until)
-            if operation.done:
-                return cast("R", outcome(self._channel, operation))
-            progress = Progress.of(operation)
-            if progress.no_worker and not self._told_of_no_worker and left >= _WAIT_SLICE:
-                log.warning(NO_WORKER, self.id)
-                self._told_of_no_worker = True
-            if until is not None and time.monotonic() >= until:
+        until = time.monotonic() + (math.inf if timeout is None else timeout)
+        while not (operation := self._wait(min(max(until - time.monotonic(), 0), _WAIT_SLICE), until)).done:
+            if time.monotonic() >= until:
+                progress = Progress.of(operation)
                 why = ", and no worker is alive" if progress.no_worker else ""
                 raise TimeoutError(f"job {self.id} is still {progress.state} after {timeout:g} s{why}")
+        return cast("R", outcome(self._channel, operation))
+
+    def wait(self, seconds: float) -> bool:
+        """Wait a while for the job to end, and say whether it has."""
+        return bool(self._wait(seconds).done)
 
     def watch(self) -> Iterator[Progress]:
         """Yield the job's progress now and at each change, until it ends."""
@@ -102,6 +99,15 @@ class RemoteJob(Generic[R]):
     def delete(self) -> None:
         """Stop the job, and remove it with its result."""
         self._channel.call(self._channel.operations.DeleteOperation, pb.DeleteOperationRequest(name=self._name))
+
+    def _wait(self, seconds: float, until: float | None = None) -> pb.Operation:
+        request = pb.WaitOperationRequest(name=self._name)
+        request.timeout.FromMilliseconds(math.ceil(1000 * seconds))
+        operation = self._channel.call(self._channel.operations.WaitOperation, request, until=until)
+        if not (operation.done or self._told_of_no_worker) and Progress.of(operation).no_worker:
+            log.warning(NO_WORKER, self.id)
+            self._told_of_no_worker = True
+        return operation
 
     def __repr__(self) -> str:
         return f"<lacis job {self.id}>"
