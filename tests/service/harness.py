@@ -39,12 +39,20 @@ def graph(seed=0, nodes=40, types=3):
     return lacis.simulate_idtm(nodes, types, seed=seed).graph
 
 
+def certify(folder):
+    """Return a new certificate for 127.0.0.1, and its key."""
+    certificate, key = folder / "tls.crt", folder / "tls.key"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=lacis -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    return certificate, key
+
+
 class Cluster:
     """The three parts, each of which a test can start and kill alone."""
 
     def __init__(self, folder: Path):
         self.folder, self.processes = folder, {}
-        self.redis_port, self.port = free_port(), free_port()
+        self.redis_port, self.port, self.metrics_port = free_port(), free_port(), free_port()
         self.url, self.address = f"redis://127.0.0.1:{self.redis_port}", f"127.0.0.1:{self.port}"
         self.redis = redis.Redis(port=self.redis_port)
 

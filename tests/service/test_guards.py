@@ -1,7 +1,6 @@
 """Safe defaults, tokens, quotas, and a Redis that is full or unfit."""
 
 import json
-import subprocess
 import urllib.request
 from itertools import count
 
@@ -18,9 +17,8 @@ from lacis.v1.service_pb2_grpc import LacisServiceStub
 from lacis_api.access import Access
 from lacis_api.room import Room
 from lacis_api.settings import ApiSettings
-from lacis_cli.supervisor import free_port
 from lacis_store.connection import Connection
-from tests.service.harness import graph, run_lacis, wait_until
+from tests.service.harness import certify, graph, run_lacis, wait_until
 from tests.service.test_protocol import idtm, refusal
 
 FIRST, SECOND = "first-0123456789abcdef", "second-0123456789abcdef"
@@ -42,13 +40,7 @@ def test_an_open_address_is_refused_without_tls_and_tokens(host, tokens):
 
 
 def test_tls(cluster, tokens):
-    cert, key = cluster.folder / "cert.pem", cluster.folder / "key.pem"
-    subject = ["-subj", "/CN=lacis", "-addext", "subjectAltName=IP:127.0.0.1"]
-    subprocess.run(
-        ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", *subject, "-keyout", key, "-out", cert],
-        check=True,
-        capture_output=True,
-    )
+    cert, key = certify(cluster.folder)
     cluster.start_redis().start_api("--tokens", tokens, "--tls-cert", cert, "--tls-key", key)
     assert list(lacis.Client(cluster.address, token=FIRST, tls=cert).jobs()) == []
     with pytest.raises(UnavailableError):
@@ -122,7 +114,7 @@ def test_there_is_no_room_for_more_than_the_disk_holds(running, tmp_path):
 
 
 def test_health_and_metrics_follow_redis(cluster):
-    port = free_port()
+    port = cluster.metrics_port
     client = lacis.Client(cluster.start_redis().start_api("--metrics-port", port).address)
     checks = health_pb2_grpc.HealthStub(grpc.insecure_channel(cluster.address))
 
