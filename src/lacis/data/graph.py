@@ -1,12 +1,13 @@
 """A simple graph, as a list of edges between numbered nodes."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
-from lacis.arrays import Ints
+from lacis.arrays import Bools, Ints
 from lacis.errors import InputError
 from lacis.records import Record
 
@@ -57,48 +58,67 @@ class Graph(Record):
             raise InputError(
                 "first_side", f"the graph is bipartite, yet {start!r} and {end!r}, on one side, are joined"
             )
-        keys = _keys(sources, targets, count)
-        in_order = (sources != targets) if self.directed else (sources < targets)
-        if self.directed is None or not in_order.all() or not (keys[1:] > keys[:-1]).all():
-            self.__dict__.update(self._simplify(keys))
+        if self.directed is None or not _is_simple(sources, targets, self.directed):
+            self.__dict__.update(self._simplify())
         return self
 
-    def _simplify(self, keys: np.ndarray[Any, Any]) -> dict[str, Any]:
-        count, notes, directed = self.nodes.count, list(self.notes), self.directed
-        proper = keys[self.sources != self.targets]
-        arcs = _distinct(proper)
-        if not directed:
-            sources, targets = _ends(arcs, count)
-            pairs = _distinct(_keys(np.minimum(sources, targets), np.maximum(sources, targets), count))
+    def _simplify(self) -> dict[str, Any]:
+        notes, directed, bits = list(self.notes), self.directed, (self.nodes.count - 1).bit_length()
+        room = np.empty(len(self.sources), np.int32 if bits <= 15 else np.int64)
+        keys = _sorted_keys(self.sources, self.targets, bits, room, fold=not directed)
+        arcs = np.count_nonzero(_firsts(keys))
+        keys >>= 1
         if directed is None:
-            directed = len(arcs) not in (len(pairs), 2 * len(pairs))
-            if len(arcs) == len(pairs) > 0 and not self.first_side:
+            pairs = np.count_nonzero(_firsts(keys))
+            if directed := arcs not in (pairs, 2 * pairs):
+                notes.append("Read as directed, since some pairs are listed both ways and others one way.")
+                keys = _sorted_keys(self.sources, self.targets, bits, room, fold=False)
+                keys >>= 1
+            elif arcs > pairs:
+                notes.append("Read as undirected, since every pair is listed both ways.")
+            elif arcs and not self.first_side:
                 notes.append("Read as undirected, since no pair is listed both ways; if it is not, pass --directed.")
-        if len(arcs) < len(keys):
-            notes.append(f"Set aside loops ({len(keys) - len(proper):,}) and repeats ({len(proper) - len(arcs):,}).")
-        sources, targets = _ends(arcs if directed else pairs, count)
-        return {"sources": sources, "targets": targets, "directed": directed, "notes": tuple(notes)}
+        if arcs < len(room):
+            notes.append(f"Set aside loops ({len(room) - len(keys):,}) and repeats ({len(keys) - arcs:,}).")
+        sources, targets = _distinct_ends(keys, bits)
+        return {"sources": sources, "targets": targets, "directed": bool(directed), "notes": tuple(notes)}
 
 
-def _keys(sources: Ints, targets: Ints, count: int) -> np.ndarray[Any, Any]:
-    """Pack each edge into one number, which sorts by source and then target."""
-    keys: np.ndarray[Any, Any] = sources.astype(np.int32 if count <= 2**15 else np.int64)
-    keys <<= (count - 1).bit_length()
-    keys |= targets
-    return keys
+def _is_simple(sources: Ints, targets: Ints, directed: bool) -> bool:
+    later = (sources[1:] > sources[:-1]) | ((sources[1:] == sources[:-1]) & (targets[1:] > targets[:-1]))
+    return bool(later.all() and (sources != targets if directed else sources < targets).all())
 
 
-def _ends(keys: np.ndarray[Any, Any], count: int) -> tuple[Ints, Ints]:
-    bits = (count - 1).bit_length()
-    sources, targets = np.empty(len(keys), np.int32), keys.astype(np.int32)
-    np.right_shift(keys, bits, out=sources, casting="unsafe")
-    targets &= (1 << bits) - 1
-    return sources, targets
+def _blocks(size: int) -> Iterator[slice]:
+    """Fresh memory costs more than arithmetic on it, so long arrays are worked through in pieces."""
+    return (slice(start, start + 2**15) for start in range(0, size, 2**15))
 
 
-def _distinct(keys: np.ndarray[Any, Any]) -> np.ndarray[Any, Any]:
-    """Sort in place and drop repeats, many times faster than the hash table of `np.unique`."""
-    keys.sort()
+def _sorted_keys(sources: Ints, targets: Ints, bits: int, room: Any, *, fold: bool) -> Any:
+    """Pack each edge but the loops as its two ends, the lower first if `fold`, and then a bit for its direction."""
+    for block in _blocks(len(room)):
+        starts, ends, keys = sources[block], targets[block], room[block]
+        keys[:] = np.minimum(starts, ends) if fold else starts
+        keys <<= bits
+        keys |= np.maximum(starts, ends) if fold else ends
+        keys <<= 1
+        keys |= starts > ends
+        keys[starts == ends] = -1
+    room.sort()
+    return room[room.searchsorted(room.dtype.type(0)) :]
+
+
+def _firsts(keys: Any) -> Bools:
     first = np.ones(len(keys), bool)
     np.not_equal(keys[1:], keys[:-1], out=first[1:])
-    return keys if first.all() else keys[first]
+    return first
+
+
+def _distinct_ends(keys: Any, bits: int) -> tuple[Ints, Ints]:
+    first, done = _firsts(keys), 0
+    sources, targets = np.empty((2, np.count_nonzero(first)), np.int32)
+    for block in _blocks(len(keys)):
+        kept = keys[block] if first[block].all() else keys[block][first[block]]
+        sources[done : done + len(kept)], targets[done : done + len(kept)] = kept >> bits, kept & ((1 << bits) - 1)
+        done += len(kept)
+    return sources, targets

@@ -9,7 +9,7 @@ import pandas as pd
 
 MISSING = ("", "NA", "N/A", "#N/A", "NaN", "nan", "NULL", "None", "ND", "n.a.", "-", "–", "—", "?", ".")
 ENDS = (
-    *(("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid"), ("node1", "node2")),
+    *(("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid")),
     *(("parent", "child"), ("resource", "consumer"), ("prey", "predator"), ("sender", "receiver")),
 )
 _MISSING = {word.casefold() for word in MISSING}

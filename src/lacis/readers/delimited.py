@@ -15,29 +15,13 @@ import numpy as np
 import pandas as pd
 
 from lacis.errors import InputError
-from lacis.readers import cells
+from lacis.readers import cells, files, packed
 from lacis.readers.tables import Header, Table
 
-_SAMPLE = 60  # lines
+_SAMPLE = 60  # lines, or fewer if they are long
+_SAMPLE_BYTES = 2**13
 _COMMENT = re.compile(r"[#%]+(\s|$)|[#%]{2}")
 _MARKED_LINE = re.compile(rb"^[ \t]*[#%].*", re.MULTILINE)
-_OTHER_FORMATS = {".gml", ".graphml", ".gz", ".json", ".mtx", ".net", ".ods", ".paj", ".xls", ".xlsx", ".xml", ".zip"}
-
-
-def read_text(path: Path, field: str) -> str:
-    """Return a file's text, with every line ending as a line feed."""
-    if path.suffix.lower() in _OTHER_FORMATS:
-        raise InputError(field, f"{path}: lacis does not read {path.suffix} files; save the table as CSV")
-    try:
-        text = path.expanduser().read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InputError(field, f"cannot read {path}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InputError(field, f"{path}, line {line}: the text is not UTF-8; save it as CSV UTF-8") from None
-    if "\0" in text:
-        raise InputError(field, f"{path}: the file is not UTF-8 text; save it as CSV UTF-8")
-    return re.sub("\r+\n?", "\n", text.replace("\r\n", "\n")) if "\r" in text else text
 
 
 class TextFile:
@@ -46,16 +30,30 @@ class TextFile:
     `is_header` recognises a header by its names, which tells it from a title that has a separator in it.
     """
 
-    def __init__(self, path: str | PathLike[str], field: str, is_header: Callable[[list[str]], bool]) -> None:
+    def __init__(
+        self,
+        path: str | PathLike[str],
+        field: str,
+        is_header: Callable[[list[str]], bool],
+        sheet: str | None = None,
+        data: bytes | None = None,
+    ) -> None:
         self.path, self.field = Path(path), field
-        self._data = read_text(self.path, field).encode()
-        lines = (line.decode().strip(" \n") for line in io.BytesIO(self._data))
-        top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), _SAMPLE))
+        data = files.read_bytes(self.path, field) if data is None else data
+        if workbook := files.is_workbook(self.path):
+            data = files.sheet_as_csv(data, self.path, field, sheet, is_header)
+        elif sheet is not None:
+            raise InputError("sheet", f"{path} is not a workbook")
+        self._data = files.checked_text(data, self.path, field)
+        size = max(_SAMPLE_BYTES * _SAMPLE // max(sum(map(len, islice(io.BytesIO(data), _SAMPLE))), 1), 6)
+        size = min(size, _SAMPLE)
+        lines = (line.strip(" \n") for line in self._lines())
+        top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), size))
         if not top:
             raise InputError(field, f"{path}: the file is empty")
-        self.separator = _separator(top, has_spaces=b" " in self._data)
+        self.separator = "," if workbook else _separator(top, has_spaces=b" " in self._data)
         self._blank_comments(Counter(len(_split(line, self.separator)) for line in top).most_common(1)[0][0])
-        rows = list(islice((row for row in self._rows() if any(row[1])), _SAMPLE))
+        rows = list(islice((row for row in self._rows() if any(row[1])), size))
         starts = [index for index, (_, row) in enumerate(rows[:12]) if is_header(row)]
         starts += [index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1]
         if not rows:
@@ -64,28 +62,30 @@ class TextFile:
         (self.first_line, self.first), self.sample = rows[start], [row for _, row in rows[start + 1 :]]
         self._title_end = rows[start - 1][0] if start else 0
         self.notes = [f"Skipped a title above line {self.first_line}."] if start else []
-        commas = [cell for row in (self.first, *self.sample) for cell in row if "," in cell and cells.is_number(cell)]
+        commas = [cell for cell in set(self.first).union(*self.sample) if "," in cell and cells.is_number(cell)]
         self.decimal = "," if any(self.separator == ";" or not cells.could_be_thousands(c) for c in commas) else "."
 
     def fault(self, line: int, cause: str) -> InputError:
         return InputError(self.field, f"{self.path}, line {line}: {cause}")
 
-    def table(self, *, header: bool, text: Collection[int], filled: int, integers: bool = False) -> Table:
+    def table(self, *, header: bool, text: Collection[int], filled: int, pack: bool = False) -> Table:
         """Parse the file. The `text` columns stay as written, and no row may have fewer than `filled` cells.
 
-        With `integers`, text columns come back as integers if that loses nothing, which is several times faster.
+        With `pack` they come back as integers if that loses nothing, or as categories: both are much faster.
         """
         width = max(map(len, (self.first, *self.sample)))
         names = self.first + [""] * (width - len(self.first)) if header else [""] * width
         above = self.first_line if header else self._title_end
-        frame = self._parse(above, width, text, integers and self._looks_integer(text))
+        frame = self._parse_packed(above, width, text) if pack else None
+        if frame is None:
+            frame = self._parse(above, width, text, object)
         # A gap between spaces cannot be seen, so there a short row may have shifted.
         filled = len(self.first) if self.separator == " " else filled
         overflow = (header or self.separator == " ") and frame.iloc[:, len(self.first) :].notna().any(axis=None)
         if overflow or (filled and frame[min(filled, width) - 1].isna().any()):
             self._check_widths(above, filled, len(self.first) if overflow else width)
-        if frame[0].dtype.kind not in "biu":
-            frame = frame[~self._is_filler(frame, header)]
+        if frame[0].dtype.kind not in "biu" and (filler := self._is_filler(frame, header)).any():
+            frame = frame[~filler]
         if frame.empty:
             raise self.fault(self.first_line, "there are no rows below the header")
 
@@ -94,12 +94,29 @@ class TextFile:
 
         return Table(self.field, Header(names), frame, place, self.decimal)
 
-    def _parse(self, above: int, width: int, text: Collection[int], integers: bool) -> pd.DataFrame:
+    def _parse_packed(self, above: int, width: int, text: Collection[int]) -> pd.DataFrame | None:
+        digits = all(cell.isdigit() for row in self.sample for column, cell in enumerate(row) if column in text)
+        if digits and packed.integers_are_plain(self._data):
+            frame = self._parse(above, width, text, None)
+            if all(frame[column].dtype == np.int64 and frame[column].min() >= 0 for column in text):
+                return frame
+        if (size := packed.width_for(self._data, self.separator)) is None:
+            return None
+        frame = self._parse(above, width, text, f"S{size}")
+        if frame.empty or (columns := packed.categories([frame[column].to_numpy() for column in text])) is None:
+            return None
+        for column, names in zip(text, columns, strict=True):
+            frame[column] = names
+        return frame
+
+    def _parse(self, above: int, width: int, text: Collection[int], kind: Any) -> pd.DataFrame:
         stream = io.BytesIO(self._data)
         for _ in range(above):
             stream.readline()
         # Rarer words for a missing value are read cell by cell: listing them here slows every file.
-        blanks: Any = {column: [""] if column in text else ["", "NA"] for column in range(width)}
+        blanks: Any = ["", "NA"]
+        if text and b"NA" in self._data:
+            blanks = {column: [""] if column in text else blanks for column in range(width)}
         try:
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a mixed column is read cell by cell later
@@ -109,7 +126,7 @@ class TextFile:
                     sep=r"\s+" if self.separator == " " else self.separator,
                     names=range(width),
                     index_col=False,
-                    dtype=None if integers else dict.fromkeys(text, object),
+                    dtype=dict.fromkeys(text, kind) if kind else None,
                     keep_default_na=False,
                     na_values=blanks,
                     skipinitialspace=True,
@@ -118,19 +135,9 @@ class TextFile:
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             self._check_widths(above, 0, width)
             if (widest := max(len(row) for _, row in self._rows(above))) > width:  # blank cells at the end of a row
-                return self._parse(above, widest, text, integers).iloc[:, :width]
+                return self._parse(above, widest, text, kind).iloc[:, :width]
             raise InputError(self.field, f"{self.path}: cannot be read as a table: {error}") from None
-        if integers and any(frame[column].dtype != np.int64 or frame[column].min() < 0 for column in text):
-            return self._parse(above, width, text, integers=False)
         return frame
-
-    def _looks_integer(self, columns: Collection[int]) -> bool:
-        """Say whether the sample holds digits alone, and no number in the file starts with a sign or a spare 0."""
-        if not all(cell.isdigit() for row in self.sample for column, cell in enumerate(row) if column in columns):
-            return False
-        codes = np.frombuffer(b"\n" + self._data[:2], np.uint8), np.frombuffer(self._data, np.uint8)
-        blocks = (codes[1][start : start + 2**17 + 2] for start in range(0, len(self._data), 2**17))
-        return not any(map(_has_padded_number, (codes[0], *blocks)))
 
     def _is_filler(self, frame: pd.DataFrame, header: bool) -> Any:
         """Mark empty rows, and the repeated headers of files that were joined."""
@@ -152,26 +159,31 @@ class TextFile:
         """Empty the comment lines. One such as `#1,2020,0` has the shape of a row, and stays."""
 
         def blanked(match: re.Match[bytes]) -> bytes:
-            line = match[0].decode().strip(" \t")
+            line = match[0].decode().strip(" \t\r")
             return b"" if _COMMENT.match(line) or len(_split(line, self.separator)) != width else match[0]
 
         if (last := max(self._data.rfind(b"#"), self._data.rfind(b"%"))) >= 0:
             end = self._data.find(b"\n", last) + 1 or len(self._data)
             self._data = b"".join((_MARKED_LINE.sub(blanked, self._data[:end]), memoryview(self._data)[end:]))
 
+    def _lines(self) -> Iterator[str]:
+        return io.TextIOWrapper(io.BytesIO(self._data), "utf-8")
+
     def _rows(self, above: int = 0) -> Iterator[tuple[int, list[str]]]:
         """Yield, slowly, the rows that pandas sees below a line, each with its line number."""
-        lines = (line.decode() for line in islice(io.BytesIO(self._data), above, None))
+        lines = islice(self._lines(), above, None)
         spaces = " \n" if self.separator == "\t" else " \t\n"
         reader = _reader((line if line.strip(spaces) else "" for line in lines), self.separator)
         line = above
         try:
             for row in reader:
-                if any("\n" in cell and cell.count(self.separator) >= max(len(row) - 1, 1) * 2 for cell in row):
+                if reader.line_num + above > line + 1 and any(
+                    "\n" in cell and cell.count(self.separator) >= max(len(row) - 1, 1) * 2 for cell in row
+                ):
                     raise csv.Error
                 line = above + reader.line_num
                 if row:
-                    yield line, [cells.tidy(cell) for cell in row]
+                    yield line, list(map(str.strip if "".join(row).isascii() else cells.tidy, row))
         except csv.Error:
             raise self.fault(line + 1, "a quotation mark is never closed") from None
 
@@ -191,7 +203,7 @@ def _split(line: str, separator: str) -> list[str]:
 
 def _separator(lines: list[str], *, has_spaces: bool) -> str:
     """Choose the mark that splits the most lines. Spaces come last, since names have them too."""
-    splits = {mark: sum(len(_split(line, mark)) > 1 for line in lines) for mark in "\t;,|"}
+    splits = {mark: sum(mark in line and len(_split(line, mark)) > 1 for line in lines) for mark in "\t;,|"}
     best = max(splits, key=splits.__getitem__)
     words = [line.split() for line in lines]
     decimals = all(len(row) > 2 and all("," not in word or cells.is_number(word) for word in row) for row in words)
@@ -201,10 +213,3 @@ def _separator(lines: list[str], *, has_spaces: bool) -> str:
     )
     mixed = best == "\t" and has_spaces and (numeric or splits[best] < len(lines)) and len(set(map(len, words))) == 1
     return " " if 2 * splits[best] < len(lines) or (best == "," and decimals) or mixed else best
-
-
-def _has_padded_number(codes: Any) -> bool:
-    digit = codes - ord("0") < 10
-    opens = ~digit[:-2] & (codes[:-2] != ord("."))
-    zero = codes[1:-1] == ord("0")
-    return bool((zero & ((opens & digit[2:]) | (codes[:-2] == ord("-")))).any() or (codes == ord("+")).any())

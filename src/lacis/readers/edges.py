@@ -2,8 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -17,19 +15,17 @@ from lacis.readers.layout import GraphLayout
 from lacis.readers.nodes import named_graph, two_sides
 from lacis.readers.tables import Header, Table, listing
 
-_ENDS = (("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid"))
-_USUAL = {"resource", "consumer", "prey", "predator", "parent", "child", "sender", "receiver", "plant", "pollinator"}
+_USUAL = {"plant", "pollinator", "host", "parasite", "user", "item", "ego", "alter", "regulator", "target"}
 _NUMBERED = re.compile(r"(node|vertex|id|name|species|gene|protein|user)([12ab])")
 _WEIGHTS = ("weight", "weights", "count", "value")
 
 
-def from_file(path: str | PathLike[str], layout: GraphLayout) -> Graph:
-    file = TextFile(path, "graph", lambda row: layout.header is not False and _is_known_header(row, layout))
+def from_file(file: TextFile, layout: GraphLayout) -> Graph:
     if len(file.first) < 2:
         raise file.fault(file.first_line, "an edge needs two names, with a comma, semicolon, tab or space between")
     header = _has_header(file, layout) if layout.header is None else layout.header
-    ends = _end_columns(Header(file.first if header else [""] * len(file.first)), layout, Path(path))
-    table = file.table(header=bool(header), text=ends, filled=0, integers=True)
+    ends = _end_columns(Header(file.first if header else [""] * len(file.first)), layout, file.path)
+    table = file.table(header=bool(header), text=ends, filled=0, pack=True)
     names, sources, targets = _number_nodes(table, ends, tidy=True)
     if header is None and len(sources) > 1:
         first = (sources[0], targets[0])
@@ -44,26 +40,23 @@ def from_file(path: str | PathLike[str], layout: GraphLayout) -> Graph:
 
 
 def from_frame(frame: pd.DataFrame, layout: GraphLayout) -> Graph:
-    if frame.shape[1] < 2 or not len(frame):
-        raise InputError("graph", "an edge table needs a row for each edge, and columns for its source and target")
-    if frame.index.equals(frame.columns) and not isinstance(frame.columns, pd.RangeIndex) and layout.source is None:
-        raise InputError("graph", "this DataFrame is a matrix: pass `networkx.from_pandas_adjacency(frame)`")
+    if frame.shape[1] < 2:
+        raise InputError("graph", "an edge table needs columns for the source and the target")
     table = Table.of(frame, "graph")
     ends = _end_columns(table.header, layout, "the table")
     return _graph(table, ends, *_number_nodes(table, ends, tidy=False), layout, [])
 
 
-def _is_known_header(row: list[str], layout: GraphLayout) -> bool:
-    keys = {cells.key(cell) for cell in row}
+def is_known_header(row: list[str], layout: GraphLayout) -> bool:
     given = {cells.key(name) for name in (layout.source, layout.target) if name and not name.isdigit()}
-    return bool(given and given <= keys) or any(set(pair) <= keys for pair in _ENDS)
+    return layout.header is not False and (bool(given and given <= set(map(cells.key, row))) or cells.names_ends(row))
 
 
 def _has_header(file: TextFile, layout: GraphLayout) -> bool | None:
     """Tell a header from an edge. None leaves it to whether the first row's names come up again."""
     first, keys = file.first, [cells.key(cell) for cell in file.first]
     by_name = any(name and not name.isdigit() for name in (layout.source, layout.target))
-    if by_name or _is_known_header(first, layout) or not first[0] or set(keys[2:]) & set(_WEIGHTS):
+    if by_name or is_known_header(first, layout) or not first[0] or set(keys[2:]) & set(_WEIGHTS):
         return True
     if any(map(cells.is_number, first)):
         return False
@@ -85,11 +78,8 @@ def _end_columns(header: Header, layout: GraphLayout, what: object) -> tuple[int
     source, target = (
         _column(header, name, end) for end, name in (("source", layout.source), ("target", layout.target))
     )
-    for names in _ENDS:
-        pair = [header.find(name, field="graph") for name in names]
-        if None not in pair:
-            free = [column for column in pair if column not in (source, target)]
-            break
+    if pair := header.ends("graph"):
+        free = [column for column in pair if column not in (source, target)]
     else:
         free = [column for column in header.named() or range(len(header.names)) if column not in (source, target)]
         if None in (source, target) and (
@@ -112,29 +102,39 @@ def _column(header: Header, name: str | None, field: str) -> int | None:
 
 
 def _not_an_edge_list(what: object) -> InputError:
-    return InputError("graph", f"{what} does not look like a list of edges; if it is one, pass --source and --target")
+    return InputError("graph", f"{what} does not look like a list of edges; pass --source and --target, or --matrix")
 
 
 def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[list[Any], Any, Any]:
     """Return the names in order, so that the order of rows changes nothing, and each edge's two node numbers."""
-    columns = [table.frame[end].to_numpy() for end in ends]
-    if all(
-        column.dtype.kind == "i" and 0 <= column.min() <= column.max() < 8 * len(column) + 2**16 for column in columns
-    ):
-        seen = np.zeros(max(int(column.max()) for column in columns) + 1, bool)
-        seen[columns[0]] = seen[columns[1]] = True
-        numbers = seen.cumsum(dtype=np.int32) - 1
-        return np.flatnonzero(seen).tolist(), numbers.take(columns[0]), numbers.take(columns[1])
-    if columns[0].dtype != columns[1].dtype or columns[0].dtype.kind not in "iuf":
-        columns = [column.astype(object, copy=False) for column in columns]
-    codes, distinct = pd.factorize(np.concatenate(columns))
-    found = [_name(name, tidy) for name in distinct.tolist()]
-    names = sorted(set(found) - {""}, key=_natural)
+    series = [table.frame[end] for end in ends]
+    if tidy and series[0].dtype == "category":  # packed by the parser, with categories in common
+        codes, distinct = [column.array.codes for column in series], series[0].cat.categories.tolist()
+    else:
+        columns = [column.to_numpy() for column in series]
+        if all(column.dtype.kind == "i" and column.min() >= 0 for column in columns):
+            highest = max(int(column.max()) for column in columns)
+            if highest < 8 * len(table.frame) + 2**16:
+                return _number_integers(columns, highest)
+        if columns[0].dtype != columns[1].dtype or columns[0].dtype.kind not in "iuf":
+            columns = [column.astype(object, copy=False) for column in columns]
+        joined, uniques = pd.factorize(np.concatenate(columns))
+        codes, distinct = list(joined.reshape(2, -1)), uniques.tolist()
+    found = [_name(name, tidy) for name in distinct]
+    names = _in_order(set(found) - {""})
     number = {name: index for index, name in enumerate(names)}
-    sources, targets = np.array([*(number.get(name, -1) for name in found), -1], np.int32)[codes].reshape(2, -1)
-    for end, numbers in zip(ends, (sources, targets), strict=True):
-        table.refuse(numbers < 0, end, "the node's name is blank")
+    numbers = np.array([*(number.get(name, -1) for name in found), -1], np.int32)
+    sources, targets = (numbers[own] for own in codes)
+    for end, own in zip(ends, (sources, targets), strict=True):
+        table.refuse(own < 0, end, "the node's name is blank")
     return names, sources, targets
+
+
+def _number_integers(columns: list[Any], highest: int) -> tuple[list[Any], Any, Any]:
+    seen = np.zeros(highest + 1, bool)
+    seen[columns[0]] = seen[columns[1]] = True
+    numbers = seen.cumsum(dtype=np.int32) - 1
+    return np.flatnonzero(seen).tolist(), numbers[columns[0]], numbers[columns[1]]
 
 
 def _name(cell: Any, tidy: bool) -> Any:
@@ -143,10 +143,10 @@ def _name(cell: Any, tidy: bool) -> Any:
     return int(cell) if isinstance(cell, float) and cell.is_integer() else cell
 
 
-def _natural(name: Any) -> tuple[int, str]:
+def _in_order(names: set[Any]) -> list[Any]:
     """Put 9 before 10, be they numbers or text."""
-    text = str(name)
-    return (len(text) if text.isdigit() else 2**31), text
+    ordered = sorted(names, key=str)
+    return sorted(ordered, key=lambda name: len(text) if (text := str(name)).isdigit() else 2**31)
 
 
 def _refuse_commented_edges(table: Table, column: int, names: list[str], sources: Any, targets: Any) -> None:
@@ -166,7 +166,13 @@ def _graph(
 ) -> Graph:
     titles, listed = table.header.names, (sources, targets)
     others = [column for column in range(len(titles)) if column not in ends and table.frame[column].notna().any()]
-    if others and layout.source is None and not _is_known_header(titles, layout) and _is_matrix(names, targets, others):
+    if (
+        others
+        and layout.source is None
+        and not cells.names_ends(titles)
+        and layout.matrix is None
+        and _is_matrix(names, targets, others)
+    ):
         raise _not_an_edge_list("a table of 0s and 1s")
     source, target = (repr(titles[end]) if titles[end] else f"column {end + 1}" for end in ends)
     notes = [*notes, f"Read {len(sources):,} rows as edges between {source} and {target}."]
@@ -196,7 +202,7 @@ def _graph(
 
 def _are_apart(sources: Any, targets: Any) -> bool:
     """Say whether no node is in both lists. In most graphs the first few edges settle it."""
-    return not any(np.isin(sources[:stop], targets[:stop], kind="table").any() for stop in (2**16, None))
+    return not any(np.isin(sources[:stop], targets[:stop]).any() for stop in (2**14, None))
 
 
 def _is_zero(weight: Any) -> bool:

@@ -21,8 +21,12 @@ class GraphLayout(Record):
     """The column where edges end: its name, or its number from 1. By default `target`, `to` or the second."""
     bipartite: bool | None = None
     """Whether edges only join two sides: an edge list's two columns, or a matrix's rows and columns."""
+    matrix: bool | None = None
+    """Whether a table is a matrix rather than a list of edges. Needed only where it could be either."""
     header: bool | None = None
     """Whether a file's first row names its columns. Needed only where its names could be those of nodes."""
+    sheet: str | None = None
+    """The sheet of a workbook that has several."""
     nodes: Annotated[Any, Field(json_schema_extra={"metavar": "FILE"})] = None
     """Every node, those with no edge included: a list of names, or a file with a name on each line."""
 

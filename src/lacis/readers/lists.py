@@ -5,20 +5,23 @@ from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
 
-from lacis.readers import cells
-from lacis.readers.delimited import read_text
+from lacis.readers import cells, files
 
 _TITLES = {"node", "nodes", "name", "names", "id", "label", "species", "vertex"}
 
 
 def read_names(path: str | PathLike[str], field: str, known: Sequence[str]) -> list[str]:
     """Read a name from each line. Under a header such as `node,group`, the names are the first column."""
-    lines = [line for line in read_text(Path(path), field).split("\n") if line.strip() and not line.startswith("# ")]
+    data = files.read_bytes(path := Path(path), field)
+    if files.is_workbook(path):
+        data = files.sheet_as_csv(data, path, field, None, lambda row: cells.key(row[0]) in _TITLES)
+    text = files.checked_text(data, path, field).decode()
+    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("# ")]
     for separator in "\t;,":
         title = next(csv.reader(lines[:1], delimiter=separator), [""])[0]
         if cells.key(title) in _TITLES and title not in known:
             names = [row[0] for row in csv.reader(lines[1:], delimiter=separator)]
             break
     else:
-        names = [row[0] for row in csv.reader(lines, delimiter="\t")]
+        names = [row[0] for row in csv.reader(lines, delimiter="," if files.is_workbook(path) else "\t")]
     return [name for name in map(cells.tidy, names) if name]

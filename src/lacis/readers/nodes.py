@@ -59,20 +59,40 @@ def named_graph(
     return Graph.checked({"nodes": nodes, **edges, "notes": notes})
 
 
-def renamed(graph: Graph, names: Sequence[Any]) -> Graph:
-    """Give names to the nodes of a matrix, its rows first."""
+def renamed(graph: Graph, names: Sequence[Any], nodes: Any) -> Graph:
+    """Name the nodes of a matrix, its rows first. The `nodes` option replaces the names that it came with."""
+    if nodes is not None and len(names := listed_nodes(nodes)) != graph.nodes.count:
+        raise InputError("nodes", f"there are {len(names)} names for a matrix of {graph.nodes.count} nodes")
     named = named_graph(names, graph.sources, graph.targets, graph.directed, GraphLayout(), graph.notes)
     return named.model_copy(update={"first_side": graph.first_side})
 
 
-def marked_sides(marks: Sequence[Any], layout: GraphLayout) -> Any:
-    """Mark the second side, if every node has a `bipartite` attribute."""
-    sides = sorted(set(marks), key=str)
+def from_networkx(source: Any, layout: GraphLayout, what: str, names: Sequence[Any]) -> Graph:
+    number = {node: index for index, node in enumerate(source)}
+    ends = np.fromiter((number[node] for edge in source.edges() for node in edge), np.int32).reshape(-1, 2)
+    weights = np.fromiter((own.get("weight", own.get("value", 1)) for *_, own in source.edges(data=True)), object)
+    marks = [side for _, side in source.nodes(data="bipartite")]
+    sides, second = sorted(set(marks), key=str), None
     if len(sides) == 2 and None not in sides and layout.bipartite is not False:
-        return np.array([mark == sides[1] for mark in marks])
-    if layout.bipartite:
+        second = np.array([mark == sides[1] for mark in marks])
+    elif layout.bipartite:
         raise InputError("bipartite", "every node must have a `bipartite` attribute, 0 or 1, that gives its side")
-    return None
+    return from_ties(names, ends, weights, np.full(len(ends), source.is_directed()), second, layout, what)
+
+
+def from_ties(
+    names: Sequence[Any], ends: Any, weights: Any, one_way: Any, second: Any, layout: GraphLayout, what: str
+) -> Graph:
+    """Build a graph from a format that says which of its edges have a direction."""
+    directed = bool(one_way.any()) if layout.directed is None else layout.directed
+    notes = [f"Read {what} as {'directed' if directed else 'undirected'}."]
+    if weighted := np.count_nonzero(weights != 1):
+        absent = np.count_nonzero(weights == 0)
+        notes.append(f"Set aside {weighted:,} weights" + (f", and {absent:,} edges of weight 0." if absent else "."))
+        ends, one_way = ends[weights != 0], one_way[weights != 0]
+    if directed:
+        ends = np.concatenate([ends, ends[~one_way & (ends[:, 0] != ends[:, 1]), ::-1]])
+    return named_graph(names, ends[:, 0], ends[:, 1], directed, layout, notes, second)
 
 
 def two_sides(first: Sequence[Any], second: Sequence[Any], titles: Sequence[str]) -> tuple[list[Any], Any]:

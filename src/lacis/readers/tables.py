@@ -108,6 +108,19 @@ class Table:
         self.refuse(np.isinf(values), column, "the value is infinite", field)
         return values
 
+    def amounts(self, columns: list[int], what: str) -> Floats:
+        """Return several columns as numbers that are not negative, with yes as 1 and no as 0."""
+        run = columns == list(range(columns[0], columns[0] + len(columns)))
+        block = self.frame.iloc[:, slice(columns[0], columns[-1] + 1) if run else columns]
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(block.dtypes)):
+            values = block.to_numpy(np.float64)
+        else:
+            values = np.array([self.numbers(column, answers=True) for column in columns]).T
+        if np.fmin.reduce(values, axis=None) < 0 or np.fmax.reduce(values, axis=None) == np.inf:
+            row, column = np.argwhere((values < 0) | np.isinf(values))[0]
+            raise self.fault(row, columns[column], f"{values[row, column]:g} is not {what}")
+        return values
+
 
 def listing(names: Iterable[str], most: int = 8) -> str:
     quoted = [repr(name) for name in names]
