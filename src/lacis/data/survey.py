@@ -32,8 +32,11 @@ class Covariate(Record):
 class SurveyColumns(Record):
     """How a survey's table was read, so that new rows can be read the same way."""
 
+    shape: str = Field(default="wide", pattern="^(wide|long|sightings|species-rows)$")
     site: str | None = None
     time: tuple[str, ...] = ()
+    species: str | None = None
+    value: str | None = None
     protected: str | None = None
     covariates: tuple[Covariate, ...] = ()
     clock: Clock = Field(default_factory=Clock)
@@ -68,11 +71,14 @@ class Survey(Record):
 
     def site_numbers(self) -> Ints:
         """Return each row's site, numbered in the order of the names."""
-        return np.unique(self.sites or [""] * len(self.values), return_inverse=True)[1].astype(np.int32)
+        number = {name: index for index, name in enumerate(sorted(set(self.sites)))}
+        rows = len(self.values)
+        return np.fromiter(map(number.__getitem__, self.sites), np.int32, rows) if number else np.zeros(rows, np.int32)
 
     def _neighbours(self) -> tuple[Ints, Ints, Ints]:
         sites = self.site_numbers()
-        order = np.lexsort((sites,) if self.times is None else (self.times, sites)).astype(np.int32)
+        keys = sites if self.times is None else (sites.astype(np.int64) << 32) + self.times
+        order = keys.argsort(kind="stable").astype(np.int32)
         same_site = sites[order[1:]] == sites[order[:-1]]
         before, after = order[:-1][same_site], order[1:][same_site]
         return before, after, np.ones_like(before) if self.times is None else self.times[after] - self.times[before]
@@ -85,7 +91,7 @@ class Survey(Record):
             raise InputError(
                 "values", f"must have a row per survey, and a column for each of {len(self.species)} species"
             )
-        if np.isinf(self.values).any() or (self.values < 0).any():
+        if np.fmin.reduce(self.values, axis=None) < 0 or np.fmax.reduce(self.values, axis=None) == np.inf:
             raise InputError("values", "must be finite and not negative")
         rows = len(self.values)
         for field, column in (("sites", self.sites or None), ("times", self.times), ("protected", self.protected)):

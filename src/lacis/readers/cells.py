@@ -12,6 +12,8 @@ ENDS = (
     *(("source", "target"), ("from", "to"), ("src", "dst"), ("fromnodeid", "tonodeid")),
     *(("parent", "child"), ("resource", "consumer"), ("prey", "predator"), ("sender", "receiver")),
 )
+SPECIES = ("species", "speciesid", "speciesname", "speciescode", "taxon", "taxonname", "taxa", "scientificname")
+AMOUNT = "a presence, count or density; leave a cell blank if it was not surveyed"
 _MISSING = {word.casefold() for word in MISSING}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present"), 1.0) | dict.fromkeys(
     ("no", "n", "false", "f", "absent"), 0.0
@@ -29,7 +31,8 @@ def tidy(text: str) -> str:
 
 def key(name: Any) -> str:
     """Return a column's name without its letter case, spaces and punctuation."""
-    return "".join(filter(str.isalnum, tidy(str(name)).casefold()))
+    text = tidy(str(name)).casefold()
+    return text if text.isalnum() else "".join(filter(str.isalnum, text))
 
 
 def text(cell: Any) -> str:

@@ -16,7 +16,7 @@ _MOST_CATEGORIES = 50
 
 def describe(name: str, columns: Sequence[tuple[Table, int]]) -> Covariate:
     """Tell numbers from categories, given the covariate's column in each table."""
-    found = {text for table, column in columns for text in table.texts(column).tolist()}
+    found = {text for table, column in columns for text in table.names(column, blanks=True).tolist()}
     found = {text for text in found if not _is_missing(text)}
     if not found:
         raise InputError("covariates", f"the column {name!r} is empty")

@@ -13,7 +13,7 @@ from lacis.readers import cells
 from lacis.readers.delimited import TextFile
 from lacis.readers.tables import Header, Table
 
-_SPECIES = ("species", "name", "taxon", "speciesid", "speciesname")
+_SPECIES = (*cells.SPECIES, "name")
 _BLOCKS = ("block", "blocks", "group", "guild", "class")
 _LABELS = ("label", "sign")
 _PROBABILITIES = ("probability", "prob", "p")
@@ -34,7 +34,9 @@ def read_species_values(source: Any, field: str, titles: tuple[str, ...] = ()) -
 def read_blocks(source: Any) -> dict[str, str]:
     """Read each species' block, from the same kinds of source. A blank or NA is left out."""
     table, names, column = _by_species(source, "blocks", _BLOCKS, lambda row: cells.key(row[0]) in _SPECIES)
-    return _one_each(table, names, column, [None if name in cells.MISSING else name for name in table.texts(column)])
+    return _one_each(
+        table, names, column, [None if name in cells.MISSING else name for name in table.names(column, blanks=True)]
+    )
 
 
 def read_edge_rows(source: Any, field: str) -> list[dict[str, Any]]:
@@ -45,10 +47,10 @@ def read_edge_rows(source: Any, field: str) -> list[dict[str, Any]]:
     if any(table.header.names):
         label, probability = (table.header.find(*titles, field=field) for titles in (_LABELS, _PROBABILITIES))
         if label is None and probability is None and len(others := set(table.header.named()) - set(ends)) == 1:
-            label = next((column for column in others if set(table.texts(column)) <= set(_SIGNS)), None)
+            label = next((column for column in others if set(table.names(column, blanks=True)) <= set(_SIGNS)), None)
     else:
         label, probability = (column if column < table.frame.shape[1] else None for column in (2, 3))
-    for number, text in enumerate(() if label is None else table.texts(label)):
+    for number, text in enumerate(() if label is None else table.names(label, blanks=True)):
         if sign := _SIGNS.get(text.lstrip("'").replace("−", "-").removesuffix(".0").casefold()):
             rows[number]["label"] = sign
         elif text not in ("", "NA") and label is not None:

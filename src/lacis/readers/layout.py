@@ -7,6 +7,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat
 from lacis.records import Record
 
 Columns = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str | int) else names)]
+Shape = Literal["wide", "long", "sightings", "species-rows"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 
@@ -34,6 +35,9 @@ class GraphLayout(Record):
 class SurveyLayout(Record):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
+    shape: Shape | None = None
+    """A column per species, a row per species and visit, a row per sighting with absences implied, or a row per
+    species with a column per time. Needed only where the columns do not tell."""
     site: str | None = "site"
     """The column that names the site. With no `site` column there is one site."""
     time: Columns | None = ("time",)
@@ -43,10 +47,16 @@ class SurveyLayout(Record):
     protected: str | None = None
     """The 0/1 column that marks protection. By default one called `protected`, if any."""
     species: Columns | None = None
-    """The columns that are species. By default all that have no other role."""
+    """The species to use. By default all, which in a wide table is every column with no other role."""
+    species_column: str | None = None
+    """The column that names each row's species. By default one called `species`, `species_id` or `taxon`, if any."""
+    value: str | None = None
+    """The column with that species' presence, count or density. By default one called `value`, `count` or the like."""
     covariates: Columns = ()
     """Columns of numbers or categories that may act on every species, such as temperature or habitat."""
     ignore: Columns = ()
-    """Columns to leave out."""
+    """Columns or species to leave out."""
     replicates: Literal["max", "mean", "sum"] | None = None
-    """How to merge rows of the same site and time step. By default they are refused."""
+    """How to merge rows of the same site and time step. By default they are refused, but sightings are added up."""
+    sheet: str | None = None
+    """The sheet of a workbook that has several."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,15 @@ class Header:
 
     names: list[str]
 
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(cells.key, self.names))
+
     def find(self, *wanted: str, field: str) -> int | None:
         """Return the column with the first of these names that exists: as written, or else in any letter case."""
         for name in wanted:
-            found = [column for column, own in enumerate(self.names) if own == name]
-            if not found and (loose := cells.key(name)):
-                found = [column for column, own in enumerate(self.names) if cells.key(own) == loose]
+            among, sought = (self.names, name) if name in self.names else (self.keys, cells.key(name))
+            found = [column for column, own in enumerate(among) if own == sought] if sought and sought in among else []
             if len(found) > 1:
                 raise InputError(field, f"{len(found)} columns are called {name!r}")
             if found:
@@ -42,6 +46,11 @@ class Header:
                 return pair
         return []
 
+    def in_words(self, roles: dict[str, list[int]]) -> str:
+        """Return a note that lists the columns of each role."""
+        parts = (f"{role} {listing(self.names[c] for c in columns)}" for role, columns in roles.items() if columns)
+        return f"Columns: {'; '.join(parts)}."
+
     def named(self) -> list[int]:
         """Return the columns that have a name. pandas and R save row numbers under none."""
         return [column for column, name in enumerate(self.names) if name and not name.startswith("Unnamed: ")]
@@ -54,6 +63,7 @@ class Table:
     frame: pd.DataFrame  # its columns are labelled by position
     place: Callable[[int], str]  # from a position in the frame to words such as "edges.csv, line 7"
     decimal: str = "."
+    across: str = "column"  # what the user calls a column of the frame
 
     @classmethod
     def of(cls, frame: pd.DataFrame, field: str) -> "Table":
@@ -63,7 +73,7 @@ class Table:
     def fault(self, row: int, column: int, cause: str, field: str | None = None) -> InputError:
         name = self.header.names[column]
         return InputError(
-            field or self.field, f"{self.place(row)}, column {repr(name) if name else column + 1}: {cause}"
+            field or self.field, f"{self.place(row)}, {self.across} {repr(name) if name else column + 1}: {cause}"
         )
 
     def refuse(self, faulty: Bools, column: int, cause: str, field: str | None = None) -> None:
@@ -73,19 +83,23 @@ class Table:
 
     def distinct(self, column: int) -> tuple[Any, list[Any]]:
         """Return each row's number among a column's distinct cells, or -1 for a blank, and those cells."""
-        codes, values = pd.factorize(self.frame[column])
+        codes, values = pd.factorize(self.frame[column], size_hint=2**10)
         return codes, values.tolist()
 
-    def texts(self, column: int) -> Any:
-        """Return a column as an array of names, empty where it is blank."""
+    def name_codes(self, column: int, *, blanks: bool = False) -> tuple[Any, list[str]]:
+        """Return each row's number among a column's names, and those names. With `blanks`, a blank is -1."""
         codes, distinct = self.distinct(column)
-        return np.array([*map(cells.text, distinct), ""], object)[codes]
+        number: dict[str, int] = {}
+        numbers = [number.setdefault(name, len(number)) if name else -1 for name in map(cells.text, distinct)]
+        codes = np.array([*numbers, -1])[codes]
+        if not blanks:
+            self.refuse(codes < 0, column, "the name is blank")
+        return codes, list(number)
 
-    def names(self, column: int, field: str | None = None) -> Any:
-        """Return a column as an array of names, none of which may be blank."""
-        names = self.texts(column)
-        self.refuse(names == "", column, "the name is blank", field)
-        return names
+    def names(self, column: int, *, blanks: bool = False) -> Any:
+        """Return a column as an array of names. With `blanks`, a blank is an empty name."""
+        codes, names = self.name_codes(column, blanks=blanks)
+        return np.array([*names, ""], object)[codes]
 
     def converted(self, column: int, convert: Callable[[Any], float], field: str | None = None) -> Floats:
         """Convert each distinct cell once. A blank is NaN, and a `ValueError` is reported at its first row."""

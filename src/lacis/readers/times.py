@@ -20,7 +20,7 @@ _PERIODS = {
     "quarter": ("month", 3),
     "year": ("month", 12),
 }
-_MONTH_NAMES = {
+MONTH_NAMES = {
     name.casefold(): n for names in (calendar.month_name, calendar.month_abbr) for n, name in enumerate(names)
 }
 _DATE_FORMATS = ("%d/%m/%Y", "%m/%d/%Y", "%Y/%m/%d", "%d/%b/%Y", "%d/%B/%Y", "%b/%d/%Y", "%B/%d/%Y", "%b/%Y", "%B/%Y")
@@ -78,8 +78,11 @@ def _in_units(times: Any, unit: str) -> Any:
 
 def _regular_step(times: Floats, sites: Ints, unit: str) -> float:
     """Return the shortest interval between a site's visits, if it is usual and the others are multiples of it."""
-    order = np.lexsort((times, sites))
-    gaps = np.diff(times[order])[np.diff(sites[order]) == 0]
+    gaps, moves = np.diff(times), np.diff(sites)
+    if ((moves < 0) | ((moves == 0) & (gaps < 0))).any():
+        order = np.lexsort((times, sites))
+        gaps, moves = np.diff(times[order]), np.diff(sites[order])
+    gaps = gaps[moves == 0]
     if not (gaps := gaps[gaps > 0]).size:
         return 1.0
     multiples = gaps / gaps.min()
@@ -144,4 +147,4 @@ def _from_parts(table: Table, columns: list[int]) -> Any:
 
 
 def _month(cell: Any) -> float:
-    return _MONTH_NAMES.get(cells.key(cell)) or cells.number(cell)
+    return MONTH_NAMES.get(cells.key(cell)) or cells.number(cell)

@@ -104,10 +104,18 @@ class SurveyColumns(_message.Message):
     PROTECTED_FIELD_NUMBER: _builtins.int
     COVARIATES_FIELD_NUMBER: _builtins.int
     CLOCK_FIELD_NUMBER: _builtins.int
+    SHAPE_FIELD_NUMBER: _builtins.int
+    SPECIES_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
     site: _builtins.str
     """The column of sites, if any."""
     protected: _builtins.str
     """The column that marks protection, if any."""
+    shape: _builtins.str
+    """"wide" (the default), "long", "sightings" or "species-rows"."""
+    species: _builtins.str
+    """In a long table or one of sightings, the column that names the species, and that of its value."""
+    value: _builtins.str
     @_builtins.property
     def time(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The time column, or several such as year and month."""
@@ -126,19 +134,34 @@ class SurveyColumns(_message.Message):
         protected: _builtins.str | None = ...,
         covariates: _abc.Iterable[Global___Covariate] | None = ...,
         clock: Global___Clock | None = ...,
+        shape: _builtins.str | None = ...,
+        species: _builtins.str | None = ...,
+        value: _builtins.str | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_site", b"_site", "clock", b"clock", "protected", b"protected", "site", b"site"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_shape", b"_shape", "_site", b"_site", "_species", b"_species", "_value", b"_value", "clock", b"clock", "protected", b"protected", "shape", b"shape", "site", b"site", "species", b"species", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_site", b"_site", "clock", b"clock", "covariates", b"covariates", "protected", b"protected", "site", b"site", "time", b"time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_protected", b"_protected", "_shape", b"_shape", "_site", b"_site", "_species", b"_species", "_value", b"_value", "clock", b"clock", "covariates", b"covariates", "protected", b"protected", "shape", b"shape", "site", b"site", "species", b"species", "time", b"time", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__protected: _TypeAlias = _typing.Literal["protected"]  # noqa: Y015
     _WhichOneofArgType__protected: _TypeAlias = _typing.Literal["_protected", b"_protected"]  # noqa: Y015
+    _WhichOneofReturnType__shape: _TypeAlias = _typing.Literal["shape"]  # noqa: Y015
+    _WhichOneofArgType__shape: _TypeAlias = _typing.Literal["_shape", b"_shape"]  # noqa: Y015
     _WhichOneofReturnType__site: _TypeAlias = _typing.Literal["site"]  # noqa: Y015
     _WhichOneofArgType__site: _TypeAlias = _typing.Literal["_site", b"_site"]  # noqa: Y015
+    _WhichOneofReturnType__species: _TypeAlias = _typing.Literal["species"]  # noqa: Y015
+    _WhichOneofArgType__species: _TypeAlias = _typing.Literal["_species", b"_species"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__protected) -> _WhichOneofReturnType__protected | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__shape) -> _WhichOneofReturnType__shape | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__site) -> _WhichOneofReturnType__site | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__species) -> _WhichOneofReturnType__species | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___SurveyColumns: _TypeAlias = SurveyColumns  # noqa: Y015
 
