@@ -5,7 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from pydantic import Field
 
+from lacis.client.terms import Terms
 from lacis.errors import InputError, LacisError
 from lacis.idtm.options import IdtmOptions
 from lacis.ldbn.options import LdbnOptions
@@ -20,6 +22,14 @@ Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Save the result i
 AsJson = Annotated[bool, typer.Option("--json", help="Print each result as a line of JSON.")]
 Jobs = Annotated[int | None, typer.Option(metavar="N", help="Cores to use. It never changes the result.")]
 Server = Annotated[str | None, typer.Option(metavar="HOST:PORT", help="Run on this service, not in this process.")]
+Unobserved = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Pairs of nodes to leave out of the likelihood, one on each line.")
+]
+
+
+class _Terms(Terms):
+    # Running a command again is how people resume it.
+    reuse: bool = Field(True, description=Terms.model_fields["reuse"].description)
 
 
 def register(app: typer.Typer) -> None:
@@ -27,10 +37,11 @@ def register(app: typer.Typer) -> None:
     app.command(short_help="Learn a network of species from surveys.")(ldbn)
 
 
-@flags(IdtmOptions, GraphLayout)
+@flags(IdtmOptions, GraphLayout, _Terms)
 def idtm(
-    graphs: Annotated[list[str], typer.Argument(metavar="GRAPH", help="Edge lists. Each is a job of its own.")],
+    graphs: Annotated[list[str], typer.Argument(metavar="GRAPH", help="Graph files. Each is a job of its own.")],
     *,
+    unobserved: Unobserved = None,
     out: Out = None,
     as_json: AsJson = False,
     jobs: Jobs = None,
@@ -39,14 +50,25 @@ def idtm(
 ) -> None:
     """Fit the ideal-type model: each node of a graph as a mixture of a few types.
 
+    A graph is an edge list or a matrix (CSV, TSV or xlsx), or a GML, GraphML, MatrixMarket or Pajek file, gzipped
+    or not. The summary says how it was read.
+
     \b
-    lacis idtm edges.csv --types 4
-    lacis idtm a.csv b.csv --types 3 --directed --out fits
+    Examples:
+      lacis idtm edges.csv
+      lacis idtm edges.csv --types 4 --out fit
+      lacis idtm web.gml --types 2..8 --criterion bic
+      lacis idtm visits.csv --source bee --target flower --bipartite
+      lacis idtm a.csv b.csv --types 3 --server 127.0.0.1:50051 --json
     """
+    if unobserved is not None:
+        from lacis.readers.knowledge import read_pairs
+
+        options["unobserved"] = read_pairs(unobserved, "unobserved")
     _fit("idtm", graphs, options, out, as_json, jobs, server)
 
 
-@flags(LdbnOptions, SurveyLayout)
+@flags(LdbnOptions, SurveyLayout, _Terms)
 def ldbn(
     series: Annotated[list[str], typer.Argument(metavar="SERIES", help="A survey table, or one for each site.")],
     *,
@@ -58,9 +80,15 @@ def ldbn(
 ) -> None:
     """Learn who helps and who harms whom, from repeated surveys of species.
 
+    A survey is a CSV, TSV or xlsx table, gzipped or not: a column per species, a row per species and visit, a row per
+    sighting, or a row per species with a column per time. The summary says how it was read.
+
     \b
-    lacis ldbn survey.csv --levels levels.csv
-    lacis ldbn survey.csv --site plot --time date --step year --replicates max --out web
+    Examples:
+      lacis ldbn survey.csv --levels levels.csv --out web
+      lacis ldbn north.csv south.csv --covariates temperature
+      lacis ldbn counts.xlsx --site plot --step year --replicates max
+      lacis ldbn captures.csv --shape sightings --site plot --step year
     """
     _fit("ldbn", [series], options, out, as_json, jobs, server)
 
@@ -79,6 +107,8 @@ def _fit(
 
     if server is not None and jobs is not None:
         raise InputError("jobs", "sets the cores of this process, and cannot go with --server")
+    if server is None and (given := [name for name in Terms.model_fields if name in options]):
+        raise InputError(given[0], "applies to a job on a service, and needs --server")
     output.check_out(out)
     kind, code = KINDS[kind_name], 0
     with output.progress() as on_progress:
@@ -121,6 +151,8 @@ def _folders(out: Path | None, sources: Sequence[Any]) -> list[Path | None]:
     """Give each of several results a folder named after its file, and numbered if two files share a name."""
     if out is None or len(sources) == 1:
         return [out] * len(sources)
-    stems = [Path(source).stem for source in sources]
+    from lacis.readers.files import unzipped
+
+    stems = [unzipped(source).stem for source in sources]
     distinct = len({stem.casefold() for stem in stems}) == len(stems)
     return [out / (stem if distinct else f"{number}-{stem}") for number, stem in enumerate(stems, 1)]

@@ -8,7 +8,13 @@ import typer
 from lacis.errors import LacisError
 from lacis_cli import demo, fit, jobs, output, service, simulate
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
+)
 
 
 def _print_version(asked: bool) -> None:
@@ -25,7 +31,17 @@ def _lacis(
         bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version and exit.")
     ] = False,
 ) -> None:
-    """Infer networks: the ideal types behind a graph, and the interactions behind surveys of species."""
+    """Infer networks: the ideal types behind a graph, and the interactions behind surveys of species.
+
+    \b
+    Examples:
+      lacis idtm edges.csv --out fit
+      lacis ldbn survey.csv --levels levels.csv --out web
+      lacis demo
+
+    Results go to standard output or --out, and progress and notes to standard error. The exit code is 0 when done,
+    1 on failure and 2 on bad input. `lacis COMMAND --help` lists a command's options.
+    """
     output.show_notes()
 
 

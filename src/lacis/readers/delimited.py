@@ -6,7 +6,9 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator
-from itertools import islice
+from contextlib import contextmanager, suppress
+from functools import partial
+from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from lacis.readers import cells, files, packed
 from lacis.readers.tables import Header, Table
 
 _SAMPLE = 60  # lines, or fewer if they are long
+_WIDE = 200  # columns
 _SAMPLE_BYTES = 2**13
 _COMMENT = re.compile(r"[#%]+(\s|$)|[#%]{2}")
 _MARKED_LINE = re.compile(rb"^[ \t]*[#%].*", re.MULTILINE)
@@ -45,8 +48,8 @@ class TextFile:
         elif sheet is not None:
             raise InputError("sheet", f"{path} is not a workbook")
         self._data = files.checked_text(data, self.path, field)
-        size = max(_SAMPLE_BYTES * _SAMPLE // max(sum(map(len, islice(io.BytesIO(data), _SAMPLE))), 1), 6)
-        size = min(size, _SAMPLE)
+        length = sum(map(len, islice(io.BytesIO(self._data), _SAMPLE))) // _SAMPLE + 1
+        size = min(max(_SAMPLE_BYTES // length, 8), _SAMPLE)
         lines = (line.strip(" \n") for line in self._lines())
         top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), size))
         if not top:
@@ -54,11 +57,10 @@ class TextFile:
         self.separator = "," if workbook else _separator(top, has_spaces=b" " in self._data)
         self._blank_comments(Counter(len(_split(line, self.separator)) for line in top).most_common(1)[0][0])
         rows = list(islice((row for row in self._rows() if any(row[1])), size))
-        starts = [index for index, (_, row) in enumerate(rows[:12]) if is_header(row)]
-        starts += [index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1]
         if not rows:
             raise InputError(field, f"{path}: the file is empty")
-        start = starts[0] if starts else 0
+        headers = (index for index, (_, row) in enumerate(rows[:12]) if is_header(row))
+        start = next(chain(headers, (index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1)), 0)
         (self.first_line, self.first), self.sample = rows[start], [row for _, row in rows[start + 1 :]]
         self._title_end = rows[start - 1][0] if start else 0
         self.notes = [f"Skipped a title above line {self.first_line}."] if start else []
@@ -84,7 +86,10 @@ class TextFile:
         overflow = (header or self.separator == " ") and frame.iloc[:, len(self.first) :].notna().any(axis=None)
         if overflow or (filled and frame[min(filled, width) - 1].isna().any()):
             self._check_widths(above, filled, len(self.first) if overflow else width)
-        if frame[0].dtype.kind not in "biu" and (filler := self._is_filler(frame, header)).any():
+        if (
+            not any(dtype.kind in "biu" for dtype in frame.dtypes.tolist())
+            and (filler := self._is_filler(frame, header)).any()
+        ):
             frame = frame[~filler]
         if frame.empty:
             raise self.fault(self.first_line, "there are no rows below the header")
@@ -96,10 +101,11 @@ class TextFile:
 
     def _parse_packed(self, above: int, width: int, text: Collection[int]) -> pd.DataFrame | None:
         digits = all(cell.isdigit() for row in self.sample for column, cell in enumerate(row) if column in text)
-        if digits and packed.integers_are_plain(self._data):
-            frame = self._parse(above, width, text, None)
-            if all(frame[column].dtype == np.int64 and frame[column].min() >= 0 for column in text):
-                return frame
+        if digits:
+            with _strictly(), suppress(pd.errors.ParserError, pd.errors.ParserWarning):
+                parse = partial(self._read_csv, width=width, na_values=["", "NA"] if width > len(text) else [""])
+                if (frame := packed.integers(self._data, self._start(above), text, parse)) is not None:
+                    return frame
         if (size := packed.width_for(self._data, self.separator)) is None:
             return None
         frame = self._parse(above, width, text, f"S{size}")
@@ -110,34 +116,40 @@ class TextFile:
         return frame
 
     def _parse(self, above: int, width: int, text: Collection[int], kind: Any) -> pd.DataFrame:
-        stream = io.BytesIO(self._data)
-        for _ in range(above):
-            stream.readline()
         # Rarer words for a missing value are read cell by cell: listing them here slows every file.
-        blanks: Any = ["", "NA"]
-        if text and b"NA" in self._data:
-            blanks = {column: [""] if column in text else blanks for column in range(width)}
+        options: dict[str, Any] = {"na_values": ["", "NA"]}
+        if width > _WIDE and kind is object:  # given any type, pandas spends time on every column
+            options["converters"] = dict.fromkeys(text, lambda cell: cell or None)
+        else:
+            options["dtype"] = dict.fromkeys(text, kind)
+            options["na_values"] = {column: [""] if column in text else ["", "NA"] for column in range(width)}
+        stream = io.BytesIO(self._data)
+        stream.seek(self._start(above))
         try:
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a mixed column is read cell by cell later
-                warnings.simplefilter("error", pd.errors.ParserWarning)
-                frame = pd.read_csv(
-                    stream,
-                    sep=r"\s+" if self.separator == " " else self.separator,
-                    names=range(width),
-                    index_col=False,
-                    dtype=dict.fromkeys(text, kind) if kind else None,
-                    keep_default_na=False,
-                    na_values=blanks,
-                    skipinitialspace=True,
-                    decimal="." if self.separator == "," else self.decimal,
-                )
+            with _strictly():
+                return self._read_csv(stream, width, **options)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             self._check_widths(above, 0, width)
             if (widest := max(len(row) for _, row in self._rows(above))) > width:  # blank cells at the end of a row
                 return self._parse(above, widest, text, kind).iloc[:, :width]
             raise InputError(self.field, f"{self.path}: cannot be read as a table: {error}") from None
+
+    def _read_csv(self, stream: io.BytesIO, width: int, **options: Any) -> pd.DataFrame:
+        frame: pd.DataFrame = pd.read_csv(
+            stream,
+            sep=r"\s+" if self.separator == " " else self.separator,
+            names=range(width),
+            index_col=False,
+            keep_default_na=False,
+            skipinitialspace=True,
+            decimal="." if self.separator == "," else self.decimal,
+            **options,
+        )
         return frame
+
+    def _start(self, above: int) -> int:
+        """Return where the text below a line starts."""
+        return sum(map(len, islice(io.BytesIO(self._data), above)))
 
     def _is_filler(self, frame: pd.DataFrame, header: bool) -> Any:
         """Mark empty rows, and the repeated headers of files that were joined."""
@@ -186,6 +198,14 @@ class TextFile:
                     yield line, list(map(str.strip if "".join(row).isascii() else cells.tidy, row))
         except csv.Error:
             raise self.fault(line + 1, "a quotation mark is never closed") from None
+
+
+@contextmanager
+def _strictly() -> Iterator[None]:
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # a mixed column is read cell by cell later
+        warnings.simplefilter("error", pd.errors.ParserWarning)
+        yield
 
 
 def _reader(lines: Iterator[str], separator: str) -> Any:

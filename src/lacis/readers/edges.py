@@ -130,9 +130,14 @@ def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[l
     return names, sources, targets
 
 
-def _number_integers(columns: list[Any], highest: int) -> tuple[list[Any], Any, Any]:
+def _number_integers(columns: list[Any], highest: int) -> tuple[Any, ...]:
     seen = np.zeros(highest + 1, bool)
-    seen[columns[0]] = seen[columns[1]] = True
+    for column in columns:
+        for start in range(0, len(column), 2**20):
+            if not seen.all():
+                seen[column[start : start + 2**20]] = True
+    if seen.all():
+        return list(range(highest + 1)), *columns
     numbers = seen.cumsum(dtype=np.int32) - 1
     return np.flatnonzero(seen).tolist(), numbers[columns[0]], numbers[columns[1]]
 
@@ -191,7 +196,7 @@ def _graph(
     if layout.bipartite:
         sides = [np.flatnonzero(np.bincount(numbers)) for numbers in listed]
         labels = [titles[end] or usual for end, usual in zip(ends, ("source", "target"), strict=True)]
-        first, last = ([names[node] for node in side] for side in sides)
+        first, last = ([names[node] for node in side.tolist()] for side in sides)
         names, second = two_sides(first, last, labels)
         sources, targets = sides[0].searchsorted(sources), sides[1].searchsorted(targets) + len(first)
         return named_graph(names, sources, targets, layout.directed, layout, notes, second)

@@ -59,7 +59,7 @@ def _parse_gml(data: bytes) -> Any:
 
     # Published files repeat edges without saying so, which networkx refuses.
     text = re.sub(r"^(\s*graph\s*\[)", r"\1 multigraph 1 ", data.decode(), count=1, flags=re.MULTILINE)
-    return nx.parse_gml(text.splitlines(), label=None)
+    return nx.parse_gml(text.split("\n"), label="id")
 
 
 def _parse_graphml(data: bytes) -> Any:

@@ -138,7 +138,7 @@ def refuse_by_name(names: list[str], what: str = "a species") -> None:
     telling, alone = set(_TELLING.split()), set(_TELLING_ALONE.split())
 
     def is_suspect(name: str) -> bool:
-        words = [word.lower() for word in _WORD.findall(name)]
+        words = map(str.lower, _WORD.findall(name))
         return name.strip() == "pH" or cells.key(name) in alone or not telling.isdisjoint(words)
 
     _refuse([name for name in names if is_suspect(name)], f"{what}, by its name")

@@ -39,7 +39,7 @@ def open_table(source: Any, layout: SurveyLayout, field: str) -> tuple[Table, li
         raise InputError(field, f"must be a DataFrame, a path or a list of paths, not {type(source).__name__}")
 
     def is_header(row: list[str]) -> bool:
-        return sum(map(bool, row)) > 2 and not keys.isdisjoint(map(cells.key, row))
+        return sum(map(bool, row)) > 2 and any(cells.key(cell) in keys for cell in row)
 
     file = TextFile(source, field, is_header, layout.sheet)
     first = file.first

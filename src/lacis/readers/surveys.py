@@ -62,7 +62,7 @@ def read_rows(source: Any, columns: SurveyColumns, species: Sequence[str]) -> Su
         return name is not None and table.header.find(name, field="rows") is not None
 
     site = columns.site or "site"
-    options = {
+    options: dict[str, Any] = {
         "site": site if has(site) and site not in species else None,
         "time": columns.time if any(map(has, columns.time)) else None,
         "protected": columns.protected,
@@ -80,7 +80,9 @@ def read_rows(source: Any, columns: SurveyColumns, species: Sequence[str]) -> Su
     values = sheet.values
     if sheet.roles.shape != "wide":
         values = (
-            pd.DataFrame(values, columns=sheet.species).reindex(columns=species, fill_value=_unlisted(sheet)).to_numpy()
+            pd.DataFrame(values, columns=sheet.species)
+            .reindex(columns=list(species), fill_value=_unlisted(sheet))
+            .to_numpy()
         )
     numbers, sites = _sites([sheet], [source])
     fields = {**_conditions([sheet], columns.covariates), **_described(species, columns)}

@@ -126,7 +126,7 @@ class Table:
         """Return several columns as numbers that are not negative, with yes as 1 and no as 0."""
         run = columns == list(range(columns[0], columns[0] + len(columns)))
         block = self.frame.iloc[:, slice(columns[0], columns[-1] + 1) if run else columns]
-        if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(block.dtypes)):
+        if all(isinstance(dtype, np.dtype) and dtype.kind in "biuf" for dtype in set(block.dtypes.tolist())):
             values = block.to_numpy(np.float64)
         else:
             values = np.array([self.numbers(column, answers=True) for column in columns]).T
