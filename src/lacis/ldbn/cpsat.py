@@ -8,8 +8,7 @@ import numpy as np
 from ortools.sat.python import cp_model_helper as sat
 
 from lacis.arrays import Bools, Floats, Ints
-from lacis.ldbn.models.base import Parents
-from lacis.ldbn.program import Program, Solution, as_mask, as_parents
+from lacis.ldbn.program import Parents, Program, Solution, as_mask, as_parents
 
 _SCALE = 1e8  # CP-SAT counts in whole numbers
 
@@ -45,6 +44,14 @@ def solve(program: Program, candidates: Bools, hint: Parents | None, limit: floa
     score = program.score(parents)
     gap = 0 if response.status == sat.OPTIMAL else (response.objective_value - response.best_objective_bound) / _SCALE
     return Solution(parents, score, score + gap)
+
+
+def pick_one(scores: Floats) -> int:
+    """Solve the program that has a variable for each listed set of parents."""
+    model, near = _Model(), np.flatnonzero(scores >= scores.max() - 10)
+    model.add_sum(model.add_booleans(scores[near] - scores.max(), np.zeros(len(near), bool)), 1, 1)
+    response = model.solve(10, hinted=False)
+    return int(near[list(response.solution).index(1)])
 
 
 def _patterns(program: Program, sources: Ints) -> tuple[Bools, Floats]:

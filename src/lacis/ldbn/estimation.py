@@ -1,86 +1,151 @@
-"""Estimation: the likeliest parameters of the model and of the prior, given a network."""
+"""Stochastic EM: sample networks and own parameters, then move the shared parameters up their expected score."""
 
-from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.optimize import minimize
 
-from lacis.arrays import Floats
-from lacis.ldbn.models.base import Parents
-from lacis.ldbn.parameters import Parameter, Values
-from lacis.ldbn.prior import log_normaliser
+from lacis.arrays import Floats, Ints
+from lacis.jobs.plan import Plan, each, generator, one, unit
+from lacis.ldbn.models.base import Run, Task
+from lacis.ldbn.parameters import Scale
+from lacis.ldbn.prior import inclusion, size_weights
 from lacis.ldbn.problem import Problem
 
-Objective = Callable[[Values], float]
+Stream = tuple[int, ...]  # the job's seed, then what tells one use of it from every other
+
+_UNIT_SECONDS = 0.1
+_UNIT_SPECIES = 50
+_MIXTURE_PRIOR = 2.0  # the species that the first mixture counts for
 
 
-def estimate(problem: Problem, network: Sequence[Parents], values: Values) -> dict[str, float]:
-    """Return parameters that score at least as well as `values`, less those that the score does not depend on."""
-    return {
-        **_maximise(_log_likelihood(problem, network, values), problem.model.parameters, values),
-        **_maximise(_log_prior(problem, network), problem.prior.parameters, values),
-    }
+@dataclass(frozen=True)
+class Fit:
+    point: Floats  # the shared parameters of the model and of the prior, on their free scale
+    mixture: Floats
+    parents: Ints  # chains by species by slots
+    own: Floats  # chains by species by own parameters
 
 
-def _log_likelihood(problem: Problem, network: Sequence[Parents], values: Values) -> Objective:
-    """The data enter only through the number of transitions in each cell of each table."""
-    model, steps, cap = problem.model, problem.transitions, problem.max_parents
-    active = np.array(model.active).take(steps.before)
-    tallies: dict[int, Floats] = {}
-    for target, parents in enumerate(network):
-        table = model.case(target, parents).table
-        if table not in tallies:
-            tallies[table] = np.zeros_like(model.log_table(values, table, cap))
-        rows, kinds = steps.kinds(target, len(model.active))
-        counts = np.zeros((len(model.labels), len(rows)), int)
-        for source, label in parents:
-            counts[label] += active[source, rows]
-        np.add.at(tallies[table], (*np.unravel_index(kinds, tallies[table].shape[:3]), *counts), 1)
-    return lambda trial: sum(float(np.vdot(n, model.log_table(trial, table, cap))) for table, n in tallies.items())
+@dataclass(frozen=True)
+class Progress:
+    """The little that a round of EM needs of a run."""
+
+    parents: Ints  # sweeps by chains by targets by slots
+    own: Floats  # as the chains ended
+    typical: Floats
+    gradient: Floats
+    information: Floats
+    usage: Floats
 
 
-def _log_prior(problem: Problem, network: Sequence[Parents]) -> Objective:
-    """The species of a block are alike, so one member stands for them all as a target."""
-    prior = problem.prior
-    edges = np.array([(target, *parent) for target, parents in enumerate(network) for parent in parents], int)
-    targets, sources, labels = edges.reshape(-1, 3).T
-    blocks, sizes = prior.blocks[targets], np.bincount(prior.blocks)
-    sources = np.where(sources == prior.members[blocks], targets, sources)
-
-    def objective(trial: Values) -> float:
-        costs = prior.costs(trial, prior.members.astype(np.int32))
-        return -float(costs[blocks, sources, labels].sum() + sizes @ log_normaliser(costs, problem.max_parents))
-
-    return objective
+def first_fit(problem: Problem, chains: int) -> Fit:
+    starts = (problem.knowledge.required, problem.model.first_own(problem.steps))
+    parents, own = (np.repeat(start[None], chains, axis=0) for start in starts)
+    return Fit(problem.scale.start, problem.model.mixture(), parents, own)
 
 
-def _maximise(objective: Objective, parameters: Sequence[Parameter], values: Values) -> dict[str, float]:
-    """Search on the log-odds scale of each range, slightly widened, where rare and common rates are alike."""
-    names = [parameter.name for parameter in parameters]
-    low, high = np.array([parameter.bounds for parameter in parameters]).T
-    below, above = low - 1e-6, high + 1e-6
+def sweep_seconds(problem: Problem) -> float:
+    """Guess the cost of one sweep of one chain for one species."""
+    return 5e-6 + len(problem.steps) * (3e-8 + 6e-10 * len(problem.species))
 
-    def free(point: Floats) -> Floats:
-        return np.asarray(np.log((point - below) / (above - point)))
 
-    def named(point: Floats) -> dict[str, float]:
-        return dict(
-            zip(names, np.clip(below + (above - below) / (1 + np.exp(-point)), low, high).tolist(), strict=True)
-        )
+def shares(problem: Problem, targets: Ints, sweeps: int) -> list[tuple[float, Ints]]:
+    """Cut targets into the parts that units take, each with a guess of its seconds."""
+    seconds = sweeps * sweep_seconds(problem)
+    parts = max(len(targets) * seconds / _UNIT_SECONDS, len(targets) / _UNIT_SPECIES)
+    return [(len(part) * seconds, part) for part in np.array_split(targets, min(len(targets), int(np.ceil(parts))))]
 
-    def loss(point: Floats) -> float:
-        return -objective(named(point))
 
-    start = {name: values[name] for name in names}
-    found = minimize(
-        loss,
-        free(np.array(list(start.values()))).clip(-4, 4),  # near a bound, this scale is too flat to leave it
-        method="L-BFGS-B",
-        bounds=list(zip(free(low), free(high), strict=True)),
+def run(problem: Problem, fit: Fit, targets: Ints, sweeps: int, burn: int, stream: Stream, *, frozen: bool) -> Run:
+    """Sample some targets. If they are frozen, their parents stay as they are."""
+    odds = problem.odds(problem.prior.odds(problem.scale.values(fit.point)), targets).reshape(len(targets), -1)
+    fixed = np.where(odds.any(1) & (not frozen), problem.fixed[targets], fit.parents.shape[-1]).astype(np.int32)
+    parents, own = (state.take(targets, axis=1) for state in (fit.parents, fit.own))
+    point = fit.point[: len(problem.model.parameters)]
+    task = Task(problem.steps, point, fit.mixture, targets, odds, fixed, parents, own, sweeps, burn)
+    return problem.model.run(task, generator(*stream, int(targets[0])))
+
+
+def advance(problem: Problem, fit: Fit, sweeps: int, burn: int, stream: Stream, *, frozen: bool) -> Plan[Progress]:
+    parts = yield from each(
+        unit(seconds, _advance, problem, fit, targets, sweeps, burn, stream, frozen)
+        for seconds, targets in shares(problem, problem.species, (sweeps + burn) * len(fit.parents))
     )
-    best = max(start, named(found.x), key=objective)
-    return {
-        one.name: best[one.name]
-        for one in parameters
-        if len({objective({**best, one.name: end}) for end in one.bounds}) > 1
-    }
+    return Progress(
+        np.concatenate([part.parents for part in parts], axis=2),
+        np.concatenate([part.own for part in parts], axis=1),
+        np.concatenate([part.typical for part in parts]),
+        np.sum([part.gradient for part in parts], axis=0),
+        np.sum([part.information for part in parts], axis=0),
+        np.sum([part.usage for part in parts], axis=0),
+    )
+
+
+def _advance(
+    problem: Problem, fit: Fit, targets: Ints, sweeps: int, burn: int, stream: Stream, frozen: bool
+) -> Progress:
+    done = run(problem, fit, targets, sweeps, burn, stream, frozen=frozen)
+    gradient = done.scores.mean((0, 1)).sum(0)
+    return Progress(done.parents, done.own[-1].copy(), done.typical, gradient, done.information, done.usage)
+
+
+def estimate(
+    problem: Problem, fit: Fit, rounds: int, sweeps: int, stream: Stream, *, frozen: bool = False
+) -> Plan[Fit]:
+    """The parameters that come back are the mean over the last third of the rounds, which damps their noise."""
+    points, first = [], problem.model.mixture()
+    for number in range(rounds if problem.scale.names else 0):
+        progress = yield from advance(problem, fit, sweeps, 1, (*stream, number), frozen=frozen)
+        seconds = 5e-4 + 1e-7 * len(problem.species) ** 2
+        point = yield from one(unit(seconds, _step, problem, fit.point, progress))
+        mixture = progress.usage + _MIXTURE_PRIOR * first
+        fit = Fit(point, mixture / mixture.sum(-1, keepdims=True), progress.parents[-1], progress.own)
+        points.append(point)
+    return replace(fit, point=np.mean(points[2 * rounds // 3 :], axis=0)) if points else fit
+
+
+def settle(problem: Problem, fit: Fit, network: Ints, stream: Stream) -> Plan[Floats]:
+    """Return each species' likeliest own parameters, given its parents."""
+    held = replace(fit, parents=network[None], own=fit.own[:1])
+    return (yield from advance(problem, held, 60, 20, stream, frozen=True)).typical
+
+
+def _step(problem: Problem, point: Floats, progress: Progress) -> Floats:
+    scores, information = prior_scores(problem, point, progress.parents.reshape(-1, *progress.parents.shape[2:]))
+    gradient = np.r_[progress.gradient, scores.mean(0).sum(0)]
+    return problem.scale.step(point, gradient, side_by_side(progress.information, information))
+
+
+def side_by_side(first: Floats, second: Floats) -> Floats:
+    both = np.zeros((len(first) + len(second),) * 2)
+    both[: len(first), : len(first)], both[len(first) :, len(first) :] = first, second
+    return both
+
+
+def prior_scores(problem: Problem, point: Floats, parents: Ints) -> tuple[Floats, Floats]:
+    """Return the log prior's derivatives by draw, species and parameter, and the information in one network."""
+    prior, everyone = problem.prior, problem.species
+    if not prior.parameters:
+        return np.zeros((*parents.shape[:2], 0)), np.zeros((0, 0))
+    by_block, slopes = Scale(prior.parameters).slopes(prior.odds, point[len(problem.model.parameters) :])
+    odds = problem.odds(by_block, everyone)
+    learned = problem.odds(by_block, everyone, np.zeros_like(problem.knowledge.odds)) > 0
+    weights = size_weights(odds, problem.room)
+    members = np.eye(len(by_block))[prior.blocks]
+    expected = (inclusion(odds, problem.room, weights) * learned) @ members  # by target, label and source's block
+    centres = np.zeros((len(everyone), len(prior.parameters)))
+    for block, inside in enumerate(members.T > 0):
+        centres[inside] = expected[inside].reshape(inside.sum(), -1) @ slopes[block].reshape(-1, slopes.shape[-1])
+
+    scores = np.zeros((len(parents), *centres.shape)) - centres
+    for codes in np.moveaxis(parents, -1, 0):
+        labels, sources = np.divmod(codes, len(everyone))
+        counts = (codes >= 0) & learned[everyone, labels, sources]
+        scores += counts[..., None] * slopes[prior.blocks, labels, prior.blocks[sources]]
+
+    # Edges are counted as Poisson, less what the cap takes from the variance of each species' total.
+    sizes, flat = np.arange(len(weights)), slopes.reshape(-1, slopes.shape[-1])
+    mean, square = (sizes**power @ weights / weights.sum(0) for power in (1, 2))
+    narrowing = (mean - (square - mean**2)).clip(0) / mean.clip(1e-9) ** 2
+    totals = (members.T @ expected.reshape(len(everyone), -1)).reshape(-1, 1)
+    return scores, flat.T @ (totals * flat) - centres.T @ (narrowing[:, None] * centres)

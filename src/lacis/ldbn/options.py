@@ -10,6 +10,7 @@ from pydantic import Field, field_validator
 from lacis.records import Record
 
 MAX_SPECIES = 2000
+MAX_BLOCKS = 20
 
 Seed = Annotated[int, Field(ge=0, lt=2**64)]
 ParentCap = Annotated[int, Field(ge=1, le=10)]
@@ -24,19 +25,39 @@ class Threshold(Record):
     species: dict[str, Annotated[float, Field(ge=0)]] = Field(default_factory=dict)
 
 
+class KnownEdge(Record):
+    """What an expert says of one pair. With no label, it holds for every label."""
+
+    source: str
+    target: str
+    label: str | None = None
+    probability: Probability | None = None
+
+
 class LdbnOptions(Record):
     levels: dict[str, Annotated[float, Field(ge=-10_000, le=10_000)]] = Field(default_factory=dict)
     """Each species' trophic level. Levels may be fractional, and species may be left out."""
+    blocks: dict[str, str] = Field(default_factory=dict)
+    """In place of levels: each species' group, in no order. The rate of edges between any two groups is learned."""
     threshold: Threshold = Field(default_factory=Threshold)
     """What counts as present: above a number (0), above a number for each species, or above each one's "median"."""
-    model: Literal["shared"] = "shared"
-    """The model of a species' next state. "shared" has the paper's four parameters."""
-    method: Literal["restoration"] = "restoration"
-    """How the network is learned. "restoration" is the paper's Restoration-Estimation."""
+    model: Literal["auto", "shared", "contact", "logistic", "sis", "sir", "tabular"] = "auto"
+    """The model of a species' next state. "auto" takes whichever of "contact" and "logistic" predicts held-out
+    surveys better. "shared" has the paper's four parameters."""
+    method: Literal["posterior", "restoration"] = "posterior"
+    """With "posterior", each edge gets a probability. "restoration" is the paper's Restoration-Estimation alone."""
     max_parents: ParentCap = 5
     """The most species that may act on any one species."""
+    required: tuple[KnownEdge, ...] = ()
+    """Edges that every network must have: rows of source, target and label."""
+    forbidden: tuple[KnownEdge, ...] = ()
+    """Edges that no network may have: rows of source, target and label. With no label, the pair has no edge."""
+    priors: tuple[KnownEdge, ...] = ()
+    """Edges whose probability before the data is known: rows of source, target, label and probability."""
+    labels: int | None = Field(None, ge=1, le=4)
+    """For "sis" and "sir": how many strengths of contact to tell apart. By default 1."""
     starts: int | None = Field(None, ge=1, le=256)
-    """How many starting parameters to climb from. By default 4."""
+    """How many independent chains to sample, or with "restoration" how many starts to climb from. By default 4."""
     max_rounds: int | None = Field(None, ge=1, le=1000)
     """A cap on the restoration rounds of each start, which ends sooner once its network repeats. By default 30."""
     presolve: bool = True
@@ -57,6 +78,24 @@ class LdbnOptions(Record):
             if isfinite(number := float(given)) and number >= 0:
                 return {"above": number}
         raise ValueError(f'must be a number of 0 or more, a number for each species, or "median", not {given!r}')
+
+
+class LdbnScenario(Record):
+    steps: int = Field(10, ge=1, le=10_000)
+    """How many steps to simulate."""
+    protected: bool | tuple[bool, ...] | None = None
+    """Protection at every site: throughout, or for each step. Left out, each site keeps its last protection."""
+    remove: tuple[str, ...] = ()
+    """Species that are absent from the start, and never return."""
+    runs: int = Field(1000, ge=1, le=1_000_000)
+    """The least number of trajectories, which are spread evenly over the sites and the sampled networks."""
+    seed: Seed = 0
+    """Fixes every random choice."""
+
+    @field_validator("remove", mode="before")
+    @classmethod
+    def _one_name(cls, given: Any) -> Any:
+        return (given,) if isinstance(given, str) else given
 
 
 class LdbnSimulation(Record):

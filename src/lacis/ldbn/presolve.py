@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lacis.arrays import Bools, Floats
-from lacis.ldbn.models.base import Parents
-from lacis.ldbn.program import TOLERANCE, Program, Solution, as_mask, as_parents
+from lacis.ldbn.program import TOLERANCE, Parents, Program, Solution, as_mask, as_parents
 from lacis.ldbn.search import Candidates, Outlook, Rows, branch_and_bound
 
 

@@ -1,4 +1,11 @@
-"""A prior is a cost for each (source, target, label): minus the log odds of that edge against no edge."""
+"""A prior gives each (target, label, source) its odds against no edge. A program's costs are minus their logarithms.
+
+Pairs are independent, given that no species has more parents than the cap.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import product
 
 import numpy as np
 
@@ -6,44 +13,110 @@ from lacis.arrays import Floats, Ints
 from lacis.ldbn.parameters import Parameter, Values
 
 # When most species fill the parent cap, the likeliest rate tends to 1, and any edge would pay for itself.
-_RATE = (1e-6, 1 / 3)
+_RATE = (0, 1 / 3)
+_UNLEVELLED = ("plus_rate", "minus_rate")
 
 
-class TrophicPrior:
+class Prior(ABC):
+    """The odds of an edge depend on the blocks of its two ends alone."""
+
+    blocks: Ints  # of each species
+    parameters: tuple[Parameter, ...]
+
+    @abstractmethod
+    def odds(self, values: Values) -> Floats:
+        """Return the odds by the target's block, the label and the source's block."""
+
+
+class TrophicPrior(Prior):
     """The paper's block model, for the labels + and -. Species of unknown level (NaN) make one more block."""
 
     def __init__(self, levels: Floats) -> None:
-        self._levels, self.members, self.blocks = np.unique(levels, return_index=True, return_inverse=True)
-        known = int(np.isfinite(self._levels).sum())
-        rate = min(0.1, 1 / len(levels))
-        rates = ["beta_down"] * (known > 1) + ["beta_other"] * (known > 0)
-        rates += ["plus_rate", "minus_rate"] * (known < len(self._levels))
-        self.parameters = (Parameter("alpha", (0, 50), 1, (0.2, 2)),) * (known > 1) + tuple(
-            Parameter(name, _RATE, rate, (rate / 4, 2 * rate)) for name in rates
-        )
+        distinct, blocks = np.unique(levels, return_inverse=True)
+        self.blocks, self._climb = blocks.astype(np.int32), distinct[:, None] - distinct
+        known, self._rate = int(np.isfinite(distinct).sum()), min(0.1, 1 / len(levels))
+        rates = ["beta_down"] * (known > 1) + ["beta_other"] * (known > 0) + [*_UNLEVELLED] * (known < len(distinct))
+        self.parameters = (*self._feeding(known), *(Parameter(name, _RATE, self._rate) for name in rates))
 
-    def costs(self, values: Values, targets: Ints) -> Floats:
-        """Return the costs by target, source and label. An edge that cannot be costs infinity."""
-        climb = self._levels[self.blocks[targets], None] - self._levels
-        unknown = np.isnan(climb)
+    def odds(self, values: Values) -> Floats:
         # A parameter that is left out is one that no pair of blocks uses.
-        alpha, down, other, plus_rate, minus_rate = (
-            values.get(name, 0.5) for name in ("alpha", "beta_down", "beta_other", "plus_rate", "minus_rate")
+        down, other, plus_rate, minus_rate = (values.get(name, 0) for name in ("beta_down", "beta_other", *_UNLEVELLED))
+        unknown = np.isnan(self._climb)
+        minus = np.where(unknown, minus_rate, np.where(self._climb < 0, down, other))  # given no +
+        plus = np.where(unknown, plus_rate / (1 - plus_rate), self._plus_odds(values))
+        return np.stack([plus, minus], axis=1) / (1 - minus[:, None])
+
+    def _feeding(self, levels: int) -> tuple[Parameter, ...]:
+        return (Parameter("alpha", (0, 50), 1),) * (levels > 1)
+
+    def _plus_odds(self, values: Values) -> Floats:
+        return np.where(self._climb > 0, np.exp(-values.get("alpha", 0) * np.abs(self._climb)), 0)
+
+
+class SparseTrophicPrior(TrophicPrior):
+    """Feeding may be rare even between close levels, and is never impossible against them.
+
+    `plus_up` is the rate of + across the smallest step between levels.
+    """
+
+    def _feeding(self, levels: int) -> tuple[Parameter, ...]:
+        up = Parameter("plus_up", (0, 0.45), 2 * self._rate), Parameter("alpha", (0, 50), 0.3, 1)
+        return up * (levels > 1) + (Parameter("plus_other", _RATE, self._rate / 8),) * (levels > 0)
+
+    def _plus_odds(self, values: Values) -> Floats:
+        up, other, alpha = (values.get(name, 0) for name in ("plus_up", "plus_other", "alpha"))
+        climbs = self._climb > 0
+        further = np.where(climbs, self._climb - self._climb[climbs].min(initial=np.inf), 0)
+        return np.where(climbs, up / (1 - up) * np.exp(-alpha * further), other / (1 - other))
+
+
+class BlockPrior(Prior):
+    """Blocks in no order: each label has a free block-by-block matrix of rates."""
+
+    def __init__(self, blocks: Sequence[str], labels: Sequence[str]) -> None:
+        names, numbers = np.unique(blocks, return_inverse=True)
+        self.blocks, self._shape = numbers.astype(np.int32), (len(names), len(labels), len(names))
+        named = [repr(name) for name in names.tolist()]
+        self.parameters = tuple(
+            Parameter(
+                f"rate {label}" + f" from {source} to {target}" * (len(names) > 1), _RATE, min(0.1, 1 / len(blocks))
+            )
+            for target, label, source in product(named, labels, named)
         )
-        minus = np.where(unknown, minus_rate, np.where(climb < 0, down, other))  # given no +
-        with np.errstate(divide="ignore"):
-            against_plus = np.where(unknown, np.log(1 / plus_rate - 1), np.where(climb > 0, alpha * climb, np.inf))
-            costs = np.stack([against_plus + np.log1p(-minus), np.log1p(-minus) - np.log(minus)], -1)[:, self.blocks]
-        costs[np.arange(len(targets)), targets] = np.inf
-        return costs
+
+    def odds(self, values: Values) -> Floats:
+        rates = np.reshape([values[parameter.name] for parameter in self.parameters], self._shape)
+        return np.asarray(rates / (1 - rates))
 
 
-def log_normaliser(costs: Floats, max_parents: int) -> Floats:
-    """Return, for each target, the log of the sum of exp(-cost) over all sets of at most `max_parents` parents."""
-    odds = np.exp(-costs).sum(-1)
-    total, smaller = np.ones(len(odds)), np.ones_like(odds)
-    for _ in range(max_parents):
-        sets = np.cumsum(odds * smaller, axis=1)  # the sets of this size among the sources so far
-        total += sets[:, -1]
+class FlatPrior(Prior):
+    """Every set of parents is as likely as any other. A pair's odds are shared between its two signs."""
+
+    parameters = ()
+
+    def __init__(self, species: int) -> None:
+        self.blocks = np.zeros(species, np.int32)
+
+    def odds(self, values: Values) -> Floats:
+        return np.full((1, 2, 1), 0.5)
+
+
+def size_weights(odds: Floats, room: Ints) -> Floats:
+    """Return, by size and target, the summed odds of all sets of parents of that size that fit in the target's room."""
+    pairs = odds.sum(1)
+    weights, smaller = np.ones((room.max() + 1, len(pairs))), np.ones_like(pairs)
+    for size in range(1, len(weights)):
+        sets = np.cumsum(pairs * smaller, axis=1)  # the sets of this size among the sources so far
+        weights[size] = sets[:, -1] * (size <= room)
         smaller[:, 0], smaller[:, 1:] = 0, sets[:, :-1]
-    return np.log(total)
+    return weights
+
+
+def inclusion(odds: Floats, room: Ints, weights: Floats) -> Floats:
+    """Return each edge's probability under the truncated prior."""
+    pairs = odds.sum(1)
+    without, total = np.zeros_like(pairs), np.zeros_like(pairs)  # sums over the sets that lack a source
+    for size in range(len(weights) - 1):
+        without = weights[size, :, None] - pairs * without
+        total += without * (size < room[:, None])
+    return np.asarray((odds * (total / weights.sum(0)[:, None])[:, None]).clip(0, 1))

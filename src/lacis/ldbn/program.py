@@ -7,7 +7,9 @@ from typing import Self
 import numpy as np
 
 from lacis.arrays import Bools, Floats, Ints
-from lacis.ldbn.models.base import Parents
+from lacis.ldbn.result import ProgramStatus
+
+Parents = tuple[tuple[int, int], ...]  # a species' (source, label) pairs, in order
 
 TOLERANCE = 1e-7  # scores that are closer than this are a tie
 
@@ -75,6 +77,23 @@ class Solution:
     parents: Parents
     score: float  # minus infinity if no parents were found
     bound: float  # no parents score more
+
+
+@dataclass(frozen=True)
+class Effort:
+    """Limits that count work and never time, so that a seed fixes the answer."""
+
+    search: int | None  # the words that the presolve may read; None for no presolve
+    spare: int  # the most undecided candidates that CP-SAT gets, beside the incumbent's
+    solver: float  # CP-SAT's deterministic time; with none, the presolve's incumbent stands
+
+
+@dataclass(frozen=True)
+class Restored:
+    parents: Parents
+    score: float
+    gap: float
+    status: ProgramStatus
 
 
 def as_mask(parents: Parents, like: Floats) -> Bools:

@@ -1,47 +1,24 @@
 """Restoration: the best parents of one species, at given parameters."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from lacis.ldbn import cpsat
-from lacis.ldbn.models.base import Parents
-from lacis.ldbn.parameters import Values
 from lacis.ldbn.presolve import presolve, promise
-from lacis.ldbn.problem import Problem
-from lacis.ldbn.program import TOLERANCE, Program, Solution, as_mask
-from lacis.ldbn.result import ProgramStatus
+from lacis.ldbn.program import TOLERANCE, Effort, Parents, Program, Restored, Solution, as_mask
 
-
-@dataclass(frozen=True)
-class Effort:
-    """Limits that count work and never time, so that a seed fixes the answer."""
-
-    search: int | None  # the words that the presolve may read; None for no presolve
-    spare: int  # the most undecided candidates that CP-SAT gets, beside the incumbent's
-    solver: float  # CP-SAT's deterministic time
-
-
+ROUGH = Effort(search=0, spare=0, solver=0)
 QUICK = Effort(search=3_000_000, spare=0, solver=0.1)
 PLAIN = Effort(search=None, spare=0, solver=5.0)
+
+
+def single(programs: int) -> Effort:
+    """The one restoration that follows sampling starts from the likeliest edges, so a long search seldom adds any."""
+    return Effort(search=400_000_000 // max(programs, 20), spare=0, solver=0.1)
 
 
 def thorough(programs: int) -> Effort:
     """Share one allowance between the unproved programs: where there are hundreds, no search would finish anyway."""
     return Effort(search=15_000_000_000 // max(programs, 25), spare=2, solver=0.2)
-
-
-@dataclass(frozen=True)
-class Restored:
-    parents: Parents
-    score: float
-    gap: float
-    status: ProgramStatus
-
-
-def restore(problem: Problem, values: Values, target: int, previous: Parents, effort: Effort) -> Restored:
-    programs = [problem.program(values, target, case) for case in problem.model.cases(target)]
-    return best_parents(programs, previous, effort)
 
 
 def best_parents(programs: list[Program], previous: Parents, effort: Effort) -> Restored:
@@ -59,6 +36,10 @@ def best_parents(programs: list[Program], previous: Parents, effort: Effort) -> 
         for program, search in zip(programs, searches, strict=True):
             incumbent = search.incumbent
             if incumbent.bound < to_beat:  # another case is proved better
+                continue
+            if not effort.solver:
+                restricted = True
+                solutions.append(incumbent)
                 continue
             kept = as_mask(incumbent.parents, program.costs)
             undecided = search.open & ~kept

@@ -1,21 +1,22 @@
 """Draw a food web from the prior, and surveys from a model's tables."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from lacis.arrays import Floats, Ints
+from lacis.arrays import Floats
 from lacis.errors import InputError
 from lacis.jobs.plan import generator
-from lacis.ldbn.models.base import Model, Parents
-from lacis.ldbn.models.shared import CONSUMER, PLUS, Shared
+from lacis.ldbn.baselines import no_baselines
+from lacis.ldbn.forecast import Forecaster
+from lacis.ldbn.models.base import PLUS, Setting
+from lacis.ldbn.models.shared import CONSUMER, Shared
 from lacis.ldbn.options import LdbnSimulation
-from lacis.ldbn.parameters import Values
 from lacis.ldbn.prior import TrophicPrior
+from lacis.ldbn.program import Parents
+from lacis.ldbn.transitions import Circumstances
 
 MAX_CELLS = 50_000_000
 
@@ -40,19 +41,31 @@ def simulate_ldbn(species: int | None = None, **options: Any) -> SimulatedSurvey
         raise InputError("times", f"species x sites x times is {cells:,}, and may be at most {MAX_CELLS:,}")
     random, values = generator(asked.seed), asked.model_dump()
     levels = 1 + np.arange(asked.species) * min(asked.trophic_levels, asked.species) // asked.species
-    model, prior = Shared(levels.astype(float)), TrophicPrior(levels.astype(float))
-    network = []
+    model = Shared(Setting(levels.astype(float), asked.max_parents, ("+", "-"), True, no_baselines(asked.species)))
+    prior, groups = TrophicPrior(levels.astype(float)), model.groups()
+    odds, network = prior.odds(values), []
+    slots = np.full((1, asked.species, asked.max_parents), -1, np.int32)
     for target in range(asked.species):
-        needs = PLUS if model.cases(target)[0].table == CONSUMER else None
-        network.append(draw_parents(prior.costs(values, np.array([target]))[0], asked.max_parents, needs, random))
+        others = odds[prior.blocks[target]].T[prior.blocks] * (np.arange(asked.species) != target)[:, None]
+        network.append(draw_parents(others, asked.max_parents, PLUS if groups[target] == CONSUMER else None, random))
+        slots[0, target, : len(network[-1])] = [label * asked.species + source for source, label in network[-1]]
     protected = (np.arange(asked.times) >= asked.times - round(asked.protected_share * asked.times)).astype(np.int32)
     first = random.integers(2, size=(asked.sites, asked.species), dtype=np.int8)
-    states = run_forward(model, values, network, first, protected[:-1], random)
+    truth = Forecaster(
+        model, values, slots, np.c_[groups, groups][None].astype(float), np.full((asked.species, 2), 0.5)
+    )
+    zeros = np.zeros(asked.sites, np.int32)
+    settings = (Circumstances(zeros, zeros, zeros + flag, np.zeros((asked.sites, 0))) for flag in protected[:-1])
+    states = np.concatenate([*truth.trajectories(first, settings, np.zeros(asked.species, bool), random)]).swapaxes(
+        0, 1
+    )
 
     names = [f"s{number:0{len(str(asked.species))}}" for number in range(1, asked.species + 1)]
     sites, times = np.indices((asked.sites, asked.times)).reshape(2, -1)
     rows = pd.DataFrame({"site": sites + 1, "time": times + 1, "protected": protected[times]})
-    edges = [(names[i], names[j], model.labels[label]) for j, parents in enumerate(network) for i, label in parents]
+    edges = [
+        (names[i], names[j], model.setting.labels[label]) for j, parents in enumerate(network) for i, label in parents
+    ]
     return SimulatedSurvey(
         pd.concat([rows, pd.DataFrame(states.reshape(-1, asked.species), columns=names)], axis=1),
         pd.Series(levels, pd.Index(names, name="species"), name="level"),
@@ -60,10 +73,9 @@ def simulate_ldbn(species: int | None = None, **options: Any) -> SimulatedSurvey
     )
 
 
-def draw_parents(costs: Floats, max_parents: int, needs: int | None, random: np.random.Generator) -> Parents:
+def draw_parents(odds: Floats, max_parents: int, needs: int | None, random: np.random.Generator) -> Parents:
     """Draw exactly from the prior, given at most `max_parents` parents, of which one has the label `needs`."""
-    odds = np.exp(-costs)
-    meets = np.arange(costs.shape[1]) == needs
+    meets = np.arange(odds.shape[1]) == needs
     # weight[met, free, source] sums over the allowed ways to fill at most `free` slots from this source on.
     weight = np.zeros((2, max_parents + 1, len(odds) + 1))
     weight[1] = 1
@@ -80,30 +92,3 @@ def draw_parents(costs: Floats, max_parents: int, needs: int | None, random: np.
         parents.append((start + skipped, label))
         met, start = met | int(meets[label]), start + skipped + 1
     return tuple(parents)
-
-
-def run_forward(
-    model: Model,
-    values: Values,
-    network: Sequence[Parents],
-    first: NDArray[np.int8],
-    contexts: Ints,
-    random: np.random.Generator,
-) -> NDArray[np.int8]:
-    """Return states by site, time and species: the first ones, then one step for each context."""
-    slots = max(map(len, network))
-    used, table_of = np.unique([model.case(*entry).table for entry in enumerate(network)], return_inverse=True)
-    tables = np.exp([model.log_table(values, int(table), slots) for table in used])
-    cumulative = np.moveaxis(tables, 3, -1).cumsum(-1)[..., :-1]
-    sources = np.zeros((len(network), slots), int)
-    labelled = np.zeros((len(model.labels), len(network), slots), bool)
-    for target, parents in enumerate(network):
-        for slot, (source, label) in enumerate(parents):
-            sources[target, slot], labelled[label, target, slot] = source, True
-    states = [first]
-    for context in contexts:
-        active = np.array(model.active)[states[-1]][:, sources]
-        counts = [(active & of_label).sum(-1) for of_label in labelled]
-        limits = cumulative[(table_of, context, states[-1], *counts)]
-        states.append((random.random((*first.shape, 1)) >= limits).sum(-1, dtype=np.int8))
-    return np.stack(states, axis=1)

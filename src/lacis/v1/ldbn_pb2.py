@@ -26,7 +26,7 @@ from lacis.v1 import arrays_pb2 as lacis_dot_v1_dot_arrays__pb2
 from lacis.v1 import survey_pb2 as lacis_dot_v1_dot_survey__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/ldbn.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\x1a\x15lacis/v1/survey.proto\"\xac\x01\n\tThreshold\x12\x12\n\x05\x61\x62ove\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06median\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x31\n\x07species\x18\x03 \x03(\x0b\x32 .lacis.v1.Threshold.SpeciesEntry\x1a.\n\x0cSpeciesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_aboveB\t\n\x07_median\"\xb2\x03\n\x0bLdbnOptions\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x31\n\x06levels\x18\x02 \x03(\x0b\x32!.lacis.v1.LdbnOptions.LevelsEntry\x12&\n\tthreshold\x18\x03 \x01(\x0b\x32\x13.lacis.v1.Threshold\x12\'\n\x05model\x18\x04 \x01(\x0e\x32\x13.lacis.v1.LdbnModelH\x01\x88\x01\x01\x12)\n\x06method\x18\x05 \x01(\x0e\x32\x14.lacis.v1.LdbnMethodH\x02\x88\x01\x01\x12\x18\n\x0bmax_parents\x18\x06 \x01(\rH\x03\x88\x01\x01\x12\x13\n\x06starts\x18\x07 \x01(\rH\x04\x88\x01\x01\x12\x17\n\nmax_rounds\x18\x08 \x01(\rH\x05\x88\x01\x01\x12\x15\n\x08presolve\x18\t \x01(\x08H\x06\x88\x01\x01\x1a-\n\x0bLevelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_seedB\x08\n\x06_modelB\t\n\x07_methodB\x0e\n\x0c_max_parentsB\t\n\x07_startsB\r\n\x0b_max_roundsB\x0b\n\t_presolve\"S\n\x07LdbnJob\x12 \n\x06survey\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Survey\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\"\xb8\x01\n\tLdbnEdges\x12\x1f\n\x07sources\x18\x01 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07targets\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1e\n\x06labels\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\'\n\rprobabilities\x18\x04 \x01(\x0b\x32\x10.lacis.v1.Floats\x12 \n\x08selected\x18\x05 \x01(\x0b\x32\x0e.lacis.v1.Ints\"X\n\x0bLdbnProgram\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.lacis.v1.ProgramStatus\x12\x0b\n\x03gap\x18\x02 \x01(\x01\x12\x13\n\x0btransitions\x18\x03 \x01(\r\"\xbf\x03\n\nLdbnResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\x12\x0f\n\x07species\x18\x02 \x03(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\"\n\x05\x65\x64ges\x18\x05 \x01(\x0b\x32\x13.lacis.v1.LdbnEdges\x12\x38\n\nparameters\x18\x06 \x03(\x0b\x32$.lacis.v1.LdbnResult.ParametersEntry\x12\r\n\x05score\x18\x07 \x01(\x01\x12\x14\n\x0cround_scores\x18\x08 \x03(\x01\x12\x11\n\tconverged\x18\t \x01(\x08\x12\'\n\x08programs\x18\n \x03(\x0b\x32\x15.lacis.v1.LdbnProgram\x12\r\n\x05sites\x18\x0b \x01(\r\x12\x13\n\x0btransitions\x18\x0c \x01(\r\x12\x0c\n\x04gaps\x18\r \x01(\r\x12\r\n\x05notes\x18\x0e \x03(\t\x12\x13\n\x0bunestimated\x18\x0f \x03(\t\x12\x11\n\tcut_short\x18\x10 \x01(\x08\x1a\x31\n\x0fParametersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01*>\n\tLdbnModel\x12\x1a\n\x16LDBN_MODEL_UNSPECIFIED\x10\x00\x12\x15\n\x11LDBN_MODEL_SHARED\x10\x01*F\n\nLdbnMethod\x12\x1b\n\x17LDBN_METHOD_UNSPECIFIED\x10\x00\x12\x1b\n\x17LDBN_METHOD_RESTORATION\x10\x01*\x87\x01\n\rProgramStatus\x12\x1e\n\x1aPROGRAM_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n\x16PROGRAM_STATUS_OPTIMAL\x10\x01\x12\x1b\n\x17PROGRAM_STATUS_FEASIBLE\x10\x02\x12\x1d\n\x19PROGRAM_STATUS_RESTRICTED\x10\x03\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x13lacis/v1/ldbn.proto\x12\x08lacis.v1\x1a\x15lacis/v1/arrays.proto\x1a\x15lacis/v1/survey.proto\"\xac\x01\n\tThreshold\x12\x12\n\x05\x61\x62ove\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x13\n\x06median\x18\x02 \x01(\x08H\x01\x88\x01\x01\x12\x31\n\x07species\x18\x03 \x03(\x0b\x32 .lacis.v1.Threshold.SpeciesEntry\x1a.\n\x0cSpeciesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x08\n\x06_aboveB\t\n\x07_median\"s\n\tKnownEdge\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06target\x18\x02 \x01(\t\x12\x12\n\x05label\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\x18\n\x0bprobability\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x08\n\x06_labelB\x0e\n\x0c_probability\"\xa8\x05\n\x0bLdbnOptions\x12\x11\n\x04seed\x18\x01 \x01(\x04H\x00\x88\x01\x01\x12\x31\n\x06levels\x18\x02 \x03(\x0b\x32!.lacis.v1.LdbnOptions.LevelsEntry\x12&\n\tthreshold\x18\x03 \x01(\x0b\x32\x13.lacis.v1.Threshold\x12\'\n\x05model\x18\x04 \x01(\x0e\x32\x13.lacis.v1.LdbnModelH\x01\x88\x01\x01\x12)\n\x06method\x18\x05 \x01(\x0e\x32\x14.lacis.v1.LdbnMethodH\x02\x88\x01\x01\x12\x18\n\x0bmax_parents\x18\x06 \x01(\rH\x03\x88\x01\x01\x12\x13\n\x06starts\x18\x07 \x01(\rH\x04\x88\x01\x01\x12\x17\n\nmax_rounds\x18\x08 \x01(\rH\x05\x88\x01\x01\x12\x15\n\x08presolve\x18\t \x01(\x08H\x06\x88\x01\x01\x12\x31\n\x06\x62locks\x18\n \x03(\x0b\x32!.lacis.v1.LdbnOptions.BlocksEntry\x12%\n\x08required\x18\x0b \x03(\x0b\x32\x13.lacis.v1.KnownEdge\x12&\n\tforbidden\x18\x0c \x03(\x0b\x32\x13.lacis.v1.KnownEdge\x12#\n\x06priors\x18\r \x03(\x0b\x32\x13.lacis.v1.KnownEdge\x12\x13\n\x06labels\x18\x0e \x01(\rH\x07\x88\x01\x01\x1a-\n\x0bLevelsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0b\x42locksEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x07\n\x05_seedB\x08\n\x06_modelB\t\n\x07_methodB\x0e\n\x0c_max_parentsB\t\n\x07_startsB\r\n\x0b_max_roundsB\x0b\n\t_presolveB\t\n\x07_labels\"S\n\x07LdbnJob\x12 \n\x06survey\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Survey\x12&\n\x07options\x18\x02 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\"\xb8\x01\n\tLdbnEdges\x12\x1f\n\x07sources\x18\x01 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07targets\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1e\n\x06labels\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\'\n\rprobabilities\x18\x04 \x01(\x0b\x32\x10.lacis.v1.Floats\x12 \n\x08selected\x18\x05 \x01(\x0b\x32\x0e.lacis.v1.Ints\"C\n\x0bLdbnProgram\x12\'\n\x06status\x18\x01 \x01(\x0e\x32\x17.lacis.v1.ProgramStatus\x12\x0b\n\x03gap\x18\x02 \x01(\x01\"\x9c\x01\n\x0bLdbnSpecies\x12\x13\n\x0btransitions\x18\x01 \x01(\r\x12\x11\n\tthreshold\x18\x02 \x01(\x01\x12\x0e\n\x06shares\x18\x03 \x03(\x01\x12\x11\n\testimable\x18\x04 \x01(\x08\x12\x1d\n\x10\x62\x65tter_threshold\x18\x05 \x01(\x01H\x00\x88\x01\x01\x12\x0e\n\x06\x61t_cap\x18\x06 \x01(\x01\x42\x13\n\x11_better_threshold\"b\n\rLdbnParameter\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01\x12\x10\n\x03low\x18\x03 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\x04high\x18\x04 \x01(\x01H\x01\x88\x01\x01\x42\x06\n\x04_lowB\x07\n\x05_high\"\xc1\x01\n\tLdbnSkill\x12\x10\n\x08held_out\x18\x01 \x01(\t\x12\r\n\x05\x66olds\x18\x02 \x01(\r\x12/\n\x06losses\x18\x03 \x03(\x0b\x32\x1f.lacis.v1.LdbnSkill.LossesEntry\x12\x15\n\rwithout_edges\x18\x04 \x01(\x01\x12\r\n\x05skill\x18\x05 \x01(\x01\x12\r\n\x05\x65rror\x18\x06 \x01(\x01\x1a-\n\x0bLossesEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"u\n\x0fLdbnConvergence\x12\x11\n\tconverged\x18\x01 \x01(\x08\x12\x0e\n\x06\x63hains\x18\x02 \x01(\r\x12\x0e\n\x06sweeps\x18\x03 \x01(\r\x12\x12\n\x05\x65rror\x18\x04 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\tunsettled\x18\x05 \x03(\tB\x08\n\x06_error\"O\n\nLdbnGroups\x12 \n\x08profiles\x18\x01 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1f\n\x07\x63lasses\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\"\x85\x02\n\rLdbnBaselines\x12#\n\x05sites\x18\x01 \x01(\x0b\x32\x14.lacis.v1.LdbnGroups\x12#\n\toccupancy\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\x12\x1d\n\x05steps\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12#\n\x05times\x18\x04 \x01(\x0b\x32\x14.lacis.v1.LdbnGroups\x12!\n\x07periods\x18\x05 \x01(\x0b\x32\x10.lacis.v1.Floats\x12!\n\x07\x63\x65ntres\x18\x06 \x01(\x0b\x32\x10.lacis.v1.Floats\x12 \n\x06scales\x18\x07 \x01(\x0b\x32\x10.lacis.v1.Floats\"K\n\tLdbnDraws\x12\x1f\n\x07parents\x18\x01 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1d\n\x03own\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats\"\xa2\x01\n\tLdbnSites\x12\r\n\x05names\x18\x01 \x03(\t\x12\x1e\n\x06states\x18\x02 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12\x1d\n\x05times\x18\x03 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12!\n\tprotected\x18\x04 \x01(\x0b\x32\x0e.lacis.v1.Ints\x12$\n\ncovariates\x18\x05 \x01(\x0b\x32\x10.lacis.v1.Floats\"\xf7\x04\n\nLdbnResult\x12&\n\x07options\x18\x01 \x01(\x0b\x32\x15.lacis.v1.LdbnOptions\x12\x0f\n\x07species\x18\x02 \x03(\t\x12\x0e\n\x06labels\x18\x03 \x03(\t\x12\r\n\x05model\x18\x04 \x01(\t\x12\"\n\x05\x65\x64ges\x18\x05 \x01(\x0b\x32\x13.lacis.v1.LdbnEdges\x12+\n\nparameters\x18\x06 \x03(\x0b\x32\x17.lacis.v1.LdbnParameter\x12\r\n\x05score\x18\x07 \x01(\x01\x12\x14\n\x0cround_scores\x18\x08 \x03(\x01\x12.\n\x0b\x63onvergence\x18\t \x01(\x0b\x32\x19.lacis.v1.LdbnConvergence\x12\'\n\x08programs\x18\n \x03(\x0b\x32\x15.lacis.v1.LdbnProgram\x12\"\n\x05sites\x18\x0b \x01(\x0b\x32\x13.lacis.v1.LdbnSites\x12\x13\n\x0btransitions\x18\x0c \x01(\r\x12\x0c\n\x04gaps\x18\r \x01(\r\x12\r\n\x05notes\x18\x0e \x03(\t\x12\"\n\x05skill\x18\x0f \x01(\x0b\x32\x13.lacis.v1.LdbnSkill\x12\x11\n\tcut_short\x18\x10 \x01(\x08\x12\'\n\x08observed\x18\x11 \x03(\x0b\x32\x15.lacis.v1.LdbnSpecies\x12*\n\tbaselines\x18\x12 \x01(\x0b\x32\x17.lacis.v1.LdbnBaselines\x12\"\n\x05\x64raws\x18\x13 \x01(\x0b\x32\x13.lacis.v1.LdbnDraws\x12(\n\x07\x63olumns\x18\x14 \x01(\x0b\x32\x17.lacis.v1.SurveyColumns\x12\x12\n\nprotection\x18\x15 \x01(\x08\"+\n\tLdbnQuery\x12\x1e\n\x04rows\x18\x01 \x01(\x0b\x32\x10.lacis.v1.Survey\"J\n\x0eLdbnPrediction\x12\x0f\n\x07species\x18\x01 \x03(\t\x12\'\n\rprobabilities\x18\x02 \x01(\x0b\x32\x10.lacis.v1.Floats*\xc4\x01\n\tLdbnModel\x12\x1a\n\x16LDBN_MODEL_UNSPECIFIED\x10\x00\x12\x15\n\x11LDBN_MODEL_SHARED\x10\x01\x12\x13\n\x0fLDBN_MODEL_AUTO\x10\x02\x12\x16\n\x12LDBN_MODEL_CONTACT\x10\x03\x12\x17\n\x13LDBN_MODEL_LOGISTIC\x10\x04\x12\x12\n\x0eLDBN_MODEL_SIS\x10\x05\x12\x12\n\x0eLDBN_MODEL_SIR\x10\x06\x12\x16\n\x12LDBN_MODEL_TABULAR\x10\x07*a\n\nLdbnMethod\x12\x1b\n\x17LDBN_METHOD_UNSPECIFIED\x10\x00\x12\x1b\n\x17LDBN_METHOD_RESTORATION\x10\x01\x12\x19\n\x15LDBN_METHOD_POSTERIOR\x10\x02*\x87\x01\n\rProgramStatus\x12\x1e\n\x1aPROGRAM_STATUS_UNSPECIFIED\x10\x00\x12\x1a\n\x16PROGRAM_STATUS_OPTIMAL\x10\x01\x12\x1b\n\x17PROGRAM_STATUS_FEASIBLE\x10\x02\x12\x1d\n\x19PROGRAM_STATUS_RESTRICTED\x10\x03\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -37,30 +37,56 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_THRESHOLD_SPECIESENTRY']._serialized_options = b'8\001'
   _globals['_LDBNOPTIONS_LEVELSENTRY']._loaded_options = None
   _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_options = b'8\001'
-  _globals['_LDBNRESULT_PARAMETERSENTRY']._loaded_options = None
-  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_options = b'8\001'
-  _globals['_LDBNMODEL']._serialized_start=1503
-  _globals['_LDBNMODEL']._serialized_end=1565
-  _globals['_LDBNMETHOD']._serialized_start=1567
-  _globals['_LDBNMETHOD']._serialized_end=1637
-  _globals['_PROGRAMSTATUS']._serialized_start=1640
-  _globals['_PROGRAMSTATUS']._serialized_end=1775
+  _globals['_LDBNOPTIONS_BLOCKSENTRY']._loaded_options = None
+  _globals['_LDBNOPTIONS_BLOCKSENTRY']._serialized_options = b'8\001'
+  _globals['_LDBNSKILL_LOSSESENTRY']._loaded_options = None
+  _globals['_LDBNSKILL_LOSSESENTRY']._serialized_options = b'8\001'
+  _globals['_LDBNMODEL']._serialized_start=3312
+  _globals['_LDBNMODEL']._serialized_end=3508
+  _globals['_LDBNMETHOD']._serialized_start=3510
+  _globals['_LDBNMETHOD']._serialized_end=3607
+  _globals['_PROGRAMSTATUS']._serialized_start=3610
+  _globals['_PROGRAMSTATUS']._serialized_end=3745
   _globals['_THRESHOLD']._serialized_start=80
   _globals['_THRESHOLD']._serialized_end=252
   _globals['_THRESHOLD_SPECIESENTRY']._serialized_start=185
   _globals['_THRESHOLD_SPECIESENTRY']._serialized_end=231
-  _globals['_LDBNOPTIONS']._serialized_start=255
-  _globals['_LDBNOPTIONS']._serialized_end=689
-  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_start=559
-  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_end=604
-  _globals['_LDBNJOB']._serialized_start=691
-  _globals['_LDBNJOB']._serialized_end=774
-  _globals['_LDBNEDGES']._serialized_start=777
-  _globals['_LDBNEDGES']._serialized_end=961
-  _globals['_LDBNPROGRAM']._serialized_start=963
-  _globals['_LDBNPROGRAM']._serialized_end=1051
-  _globals['_LDBNRESULT']._serialized_start=1054
-  _globals['_LDBNRESULT']._serialized_end=1501
-  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_start=1452
-  _globals['_LDBNRESULT_PARAMETERSENTRY']._serialized_end=1501
+  _globals['_KNOWNEDGE']._serialized_start=254
+  _globals['_KNOWNEDGE']._serialized_end=369
+  _globals['_LDBNOPTIONS']._serialized_start=372
+  _globals['_LDBNOPTIONS']._serialized_end=1052
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_start=864
+  _globals['_LDBNOPTIONS_LEVELSENTRY']._serialized_end=909
+  _globals['_LDBNOPTIONS_BLOCKSENTRY']._serialized_start=911
+  _globals['_LDBNOPTIONS_BLOCKSENTRY']._serialized_end=956
+  _globals['_LDBNJOB']._serialized_start=1054
+  _globals['_LDBNJOB']._serialized_end=1137
+  _globals['_LDBNEDGES']._serialized_start=1140
+  _globals['_LDBNEDGES']._serialized_end=1324
+  _globals['_LDBNPROGRAM']._serialized_start=1326
+  _globals['_LDBNPROGRAM']._serialized_end=1393
+  _globals['_LDBNSPECIES']._serialized_start=1396
+  _globals['_LDBNSPECIES']._serialized_end=1552
+  _globals['_LDBNPARAMETER']._serialized_start=1554
+  _globals['_LDBNPARAMETER']._serialized_end=1652
+  _globals['_LDBNSKILL']._serialized_start=1655
+  _globals['_LDBNSKILL']._serialized_end=1848
+  _globals['_LDBNSKILL_LOSSESENTRY']._serialized_start=1803
+  _globals['_LDBNSKILL_LOSSESENTRY']._serialized_end=1848
+  _globals['_LDBNCONVERGENCE']._serialized_start=1850
+  _globals['_LDBNCONVERGENCE']._serialized_end=1967
+  _globals['_LDBNGROUPS']._serialized_start=1969
+  _globals['_LDBNGROUPS']._serialized_end=2048
+  _globals['_LDBNBASELINES']._serialized_start=2051
+  _globals['_LDBNBASELINES']._serialized_end=2312
+  _globals['_LDBNDRAWS']._serialized_start=2314
+  _globals['_LDBNDRAWS']._serialized_end=2389
+  _globals['_LDBNSITES']._serialized_start=2392
+  _globals['_LDBNSITES']._serialized_end=2554
+  _globals['_LDBNRESULT']._serialized_start=2557
+  _globals['_LDBNRESULT']._serialized_end=3188
+  _globals['_LDBNQUERY']._serialized_start=3190
+  _globals['_LDBNQUERY']._serialized_end=3233
+  _globals['_LDBNPREDICTION']._serialized_start=3235
+  _globals['_LDBNPREDICTION']._serialized_end=3309
 # @@protoc_insertion_point(module_scope)

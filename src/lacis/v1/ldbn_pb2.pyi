@@ -30,6 +30,18 @@ class _LdbnModelEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LdbnModel.V
     LDBN_MODEL_UNSPECIFIED: _LdbnModel.ValueType  # 0
     LDBN_MODEL_SHARED: _LdbnModel.ValueType  # 1
     """The paper's four parameters, shared by all species."""
+    LDBN_MODEL_AUTO: _LdbnModel.ValueType  # 2
+    """Whichever of contact and logistic predicts held-out surveys better."""
+    LDBN_MODEL_CONTACT: _LdbnModel.ValueType  # 3
+    """A contact process with each species' own colonisation, persistence and dependence on prey."""
+    LDBN_MODEL_LOGISTIC: _LdbnModel.ValueType  # 4
+    """Log-odds with each species' own baselines for sites, times, seasons and covariates."""
+    LDBN_MODEL_SIS: _LdbnModel.ValueType  # 5
+    """Contagion between the susceptible (0) and the infected (1)."""
+    LDBN_MODEL_SIR: _LdbnModel.ValueType  # 6
+    """Contagion between the susceptible (0), the infected (1) and the recovered (2)."""
+    LDBN_MODEL_TABULAR: _LdbnModel.ValueType  # 7
+    """An ordinary dynamic Bayesian network, with a full table for each species."""
 
 class LdbnModel(_LdbnModel, metaclass=_LdbnModelEnumTypeWrapper):
     """The model of a species' next state."""
@@ -37,6 +49,18 @@ class LdbnModel(_LdbnModel, metaclass=_LdbnModelEnumTypeWrapper):
 LDBN_MODEL_UNSPECIFIED: LdbnModel.ValueType  # 0
 LDBN_MODEL_SHARED: LdbnModel.ValueType  # 1
 """The paper's four parameters, shared by all species."""
+LDBN_MODEL_AUTO: LdbnModel.ValueType  # 2
+"""Whichever of contact and logistic predicts held-out surveys better."""
+LDBN_MODEL_CONTACT: LdbnModel.ValueType  # 3
+"""A contact process with each species' own colonisation, persistence and dependence on prey."""
+LDBN_MODEL_LOGISTIC: LdbnModel.ValueType  # 4
+"""Log-odds with each species' own baselines for sites, times, seasons and covariates."""
+LDBN_MODEL_SIS: LdbnModel.ValueType  # 5
+"""Contagion between the susceptible (0) and the infected (1)."""
+LDBN_MODEL_SIR: LdbnModel.ValueType  # 6
+"""Contagion between the susceptible (0), the infected (1) and the recovered (2)."""
+LDBN_MODEL_TABULAR: LdbnModel.ValueType  # 7
+"""An ordinary dynamic Bayesian network, with a full table for each species."""
 Global___LdbnModel: _TypeAlias = LdbnModel  # noqa: Y015
 
 class _LdbnMethod:
@@ -48,6 +72,8 @@ class _LdbnMethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_LdbnMethod
     LDBN_METHOD_UNSPECIFIED: _LdbnMethod.ValueType  # 0
     LDBN_METHOD_RESTORATION: _LdbnMethod.ValueType  # 1
     """The paper's Restoration-Estimation."""
+    LDBN_METHOD_POSTERIOR: _LdbnMethod.ValueType  # 2
+    """A probability for each edge, then one restoration."""
 
 class LdbnMethod(_LdbnMethod, metaclass=_LdbnMethodEnumTypeWrapper):
     """How the network is learned."""
@@ -55,6 +81,8 @@ class LdbnMethod(_LdbnMethod, metaclass=_LdbnMethodEnumTypeWrapper):
 LDBN_METHOD_UNSPECIFIED: LdbnMethod.ValueType  # 0
 LDBN_METHOD_RESTORATION: LdbnMethod.ValueType  # 1
 """The paper's Restoration-Estimation."""
+LDBN_METHOD_POSTERIOR: LdbnMethod.ValueType  # 2
+"""A probability for each edge, then one restoration."""
 Global___LdbnMethod: _TypeAlias = LdbnMethod  # noqa: Y015
 
 class _ProgramStatus:
@@ -143,6 +171,47 @@ class Threshold(_message.Message):
 Global___Threshold: _TypeAlias = Threshold  # noqa: Y015
 
 @_typing.final
+class KnownEdge(_message.Message):
+    """What an expert says of one pair of species."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SOURCE_FIELD_NUMBER: _builtins.int
+    TARGET_FIELD_NUMBER: _builtins.int
+    LABEL_FIELD_NUMBER: _builtins.int
+    PROBABILITY_FIELD_NUMBER: _builtins.int
+    source: _builtins.str
+    """The species that acts."""
+    target: _builtins.str
+    """The species that is acted on."""
+    label: _builtins.str
+    """"+" or "-". Left out, every label."""
+    probability: _builtins.float
+    """For `priors` alone: the edge's probability before the data."""
+    def __init__(
+        self,
+        *,
+        source: _builtins.str = ...,
+        target: _builtins.str = ...,
+        label: _builtins.str | None = ...,
+        probability: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_probability", b"_probability", "label", b"label", "probability", b"probability"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_label", b"_label", "_probability", b"_probability", "label", b"label", "probability", b"probability", "source", b"source", "target", b"target"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__label: _TypeAlias = _typing.Literal["label"]  # noqa: Y015
+    _WhichOneofArgType__label: _TypeAlias = _typing.Literal["_label", b"_label"]  # noqa: Y015
+    _WhichOneofReturnType__probability: _TypeAlias = _typing.Literal["probability"]  # noqa: Y015
+    _WhichOneofArgType__probability: _TypeAlias = _typing.Literal["_probability", b"_probability"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__label) -> _WhichOneofReturnType__label | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__probability) -> _WhichOneofReturnType__probability | None: ...
+
+Global___KnownEdge: _TypeAlias = KnownEdge  # noqa: Y015
+
+@_typing.final
 class LdbnOptions(_message.Message):
     """Every option may be left out."""
 
@@ -168,6 +237,26 @@ class LdbnOptions(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    @_typing.final
+    class BlocksEntry(_message.Message):
+        DESCRIPTOR: _descriptor.Descriptor
+
+        KEY_FIELD_NUMBER: _builtins.int
+        VALUE_FIELD_NUMBER: _builtins.int
+        key: _builtins.str
+        value: _builtins.str
+        def __init__(
+            self,
+            *,
+            key: _builtins.str = ...,
+            value: _builtins.str = ...,
+        ) -> None: ...
+        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
+        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+        def WhichOneof(self, oneof_group: _Never) -> None: ...
+
     SEED_FIELD_NUMBER: _builtins.int
     LEVELS_FIELD_NUMBER: _builtins.int
     THRESHOLD_FIELD_NUMBER: _builtins.int
@@ -177,20 +266,27 @@ class LdbnOptions(_message.Message):
     STARTS_FIELD_NUMBER: _builtins.int
     MAX_ROUNDS_FIELD_NUMBER: _builtins.int
     PRESOLVE_FIELD_NUMBER: _builtins.int
+    BLOCKS_FIELD_NUMBER: _builtins.int
+    REQUIRED_FIELD_NUMBER: _builtins.int
+    FORBIDDEN_FIELD_NUMBER: _builtins.int
+    PRIORS_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
     seed: _builtins.int
     """Fixes every random choice. Left out, 0."""
     model: Global___LdbnModel.ValueType
-    """Left out, shared."""
+    """Left out, auto."""
     method: Global___LdbnMethod.ValueType
-    """Left out, restoration."""
+    """Left out, posterior."""
     max_parents: _builtins.int
     """The most species that may act on any one species: 1 to 10. Left out, 5."""
     starts: _builtins.int
-    """How many starting parameters to climb from: 1 to 256. Left out, 4."""
+    """How many chains to sample or, for restoration, starts to climb from: 1 to 256. Left out, 4."""
     max_rounds: _builtins.int
     """A cap on the restoration rounds of each start: 1 to 1000. Left out, 30."""
     presolve: _builtins.bool
     """Shrink each 0-1 program with a compiled search before OR-Tools solves it. Left out, true."""
+    labels: _builtins.int
+    """For sis and sir: how many strengths of contact to tell apart, 1 to 4. Left out, 1."""
     @_builtins.property
     def levels(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """Each species' trophic level. Levels may be fractional, and species may be left out."""
@@ -198,6 +294,22 @@ class LdbnOptions(_message.Message):
     @_builtins.property
     def threshold(self) -> Global___Threshold:
         """Left out, any value above 0 is a presence."""
+
+    @_builtins.property
+    def blocks(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
+        """In place of `levels`: each species' group, in no order. At most 20 groups."""
+
+    @_builtins.property
+    def required(self) -> _containers.RepeatedCompositeFieldContainer[Global___KnownEdge]:
+        """Edges that every network must have."""
+
+    @_builtins.property
+    def forbidden(self) -> _containers.RepeatedCompositeFieldContainer[Global___KnownEdge]:
+        """Edges that no network may have."""
+
+    @_builtins.property
+    def priors(self) -> _containers.RepeatedCompositeFieldContainer[Global___KnownEdge]:
+        """Edges with a probability before the data."""
 
     def __init__(
         self,
@@ -211,11 +323,18 @@ class LdbnOptions(_message.Message):
         starts: _builtins.int | None = ...,
         max_rounds: _builtins.int | None = ...,
         presolve: _builtins.bool | None = ...,
+        blocks: _abc.Mapping[_builtins.str, _builtins.str] | None = ...,
+        required: _abc.Iterable[Global___KnownEdge] | None = ...,
+        forbidden: _abc.Iterable[Global___KnownEdge] | None = ...,
+        priors: _abc.Iterable[Global___KnownEdge] | None = ...,
+        labels: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_labels", b"_labels", "_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "labels", b"labels", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "levels", b"levels", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_labels", b"_labels", "_max_parents", b"_max_parents", "_max_rounds", b"_max_rounds", "_method", b"_method", "_model", b"_model", "_presolve", b"_presolve", "_seed", b"_seed", "_starts", b"_starts", "blocks", b"blocks", "forbidden", b"forbidden", "labels", b"labels", "levels", b"levels", "max_parents", b"max_parents", "max_rounds", b"max_rounds", "method", b"method", "model", b"model", "presolve", b"presolve", "priors", b"priors", "required", b"required", "seed", b"seed", "starts", b"starts", "threshold", b"threshold"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__labels: _TypeAlias = _typing.Literal["labels"]  # noqa: Y015
+    _WhichOneofArgType__labels: _TypeAlias = _typing.Literal["_labels", b"_labels"]  # noqa: Y015
     _WhichOneofReturnType__max_parents: _TypeAlias = _typing.Literal["max_parents"]  # noqa: Y015
     _WhichOneofArgType__max_parents: _TypeAlias = _typing.Literal["_max_parents", b"_max_parents"]  # noqa: Y015
     _WhichOneofReturnType__max_rounds: _TypeAlias = _typing.Literal["max_rounds"]  # noqa: Y015
@@ -230,6 +349,8 @@ class LdbnOptions(_message.Message):
     _WhichOneofArgType__seed: _TypeAlias = _typing.Literal["_seed", b"_seed"]  # noqa: Y015
     _WhichOneofReturnType__starts: _TypeAlias = _typing.Literal["starts"]  # noqa: Y015
     _WhichOneofArgType__starts: _TypeAlias = _typing.Literal["_starts", b"_starts"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__labels) -> _WhichOneofReturnType__labels | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_parents) -> _WhichOneofReturnType__max_parents | None: ...
     @_typing.overload
@@ -333,36 +454,119 @@ class LdbnProgram(_message.Message):
 
     STATUS_FIELD_NUMBER: _builtins.int
     GAP_FIELD_NUMBER: _builtins.int
-    TRANSITIONS_FIELD_NUMBER: _builtins.int
     status: Global___ProgramStatus.ValueType
     """Whether its parents are proved best."""
     gap: _builtins.float
     """The most that any other parents could add to the score."""
-    transitions: _builtins.int
-    """The transitions in which this species was surveyed at both ends."""
     def __init__(
         self,
         *,
         status: Global___ProgramStatus.ValueType = ...,
         gap: _builtins.float = ...,
-        transitions: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["gap", b"gap", "status", b"status", "transitions", b"transitions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gap", b"gap", "status", b"status"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LdbnProgram: _TypeAlias = LdbnProgram  # noqa: Y015
 
 @_typing.final
-class LdbnResult(_message.Message):
-    """A learned network."""
+class LdbnSpecies(_message.Message):
+    """What the data say of one species."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TRANSITIONS_FIELD_NUMBER: _builtins.int
+    THRESHOLD_FIELD_NUMBER: _builtins.int
+    SHARES_FIELD_NUMBER: _builtins.int
+    ESTIMABLE_FIELD_NUMBER: _builtins.int
+    BETTER_THRESHOLD_FIELD_NUMBER: _builtins.int
+    AT_CAP_FIELD_NUMBER: _builtins.int
+    transitions: _builtins.int
+    """The transitions in which it was surveyed at both ends."""
+    threshold: _builtins.float
+    """It is present where its value is above this."""
+    estimable: _builtins.bool
+    """Whether it varies enough for its edges to show."""
+    better_threshold: _builtins.float
+    """A threshold that would make it estimable, if it is not."""
+    at_cap: _builtins.float
+    """The probability that it has as many parents as the cap allows."""
+    @_builtins.property
+    def shares(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The share of its surveys in each state: absent, then present."""
+
+    def __init__(
+        self,
+        *,
+        transitions: _builtins.int = ...,
+        threshold: _builtins.float = ...,
+        shares: _abc.Iterable[_builtins.float] | None = ...,
+        estimable: _builtins.bool = ...,
+        better_threshold: _builtins.float | None = ...,
+        at_cap: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_better_threshold", b"_better_threshold", "better_threshold", b"better_threshold"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_better_threshold", b"_better_threshold", "at_cap", b"at_cap", "better_threshold", b"better_threshold", "estimable", b"estimable", "shares", b"shares", "threshold", b"threshold", "transitions", b"transitions"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__better_threshold: _TypeAlias = _typing.Literal["better_threshold"]  # noqa: Y015
+    _WhichOneofArgType__better_threshold: _TypeAlias = _typing.Literal["_better_threshold", b"_better_threshold"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__better_threshold) -> _WhichOneofReturnType__better_threshold | None: ...
+
+Global___LdbnSpecies: _TypeAlias = LdbnSpecies  # noqa: Y015
+
+@_typing.final
+class LdbnParameter(_message.Message):
+    """A parameter that all species share."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    LOW_FIELD_NUMBER: _builtins.int
+    HIGH_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """As in the manual."""
+    value: _builtins.float
+    """Its estimate."""
+    low: _builtins.float
+    """The start of a 95% interval. Left out where the data say nothing of the parameter."""
+    high: _builtins.float
+    """The end of that interval."""
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        value: _builtins.float = ...,
+        low: _builtins.float | None = ...,
+        high: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_high", b"_high", "_low", b"_low", "high", b"high", "low", b"low", "name", b"name", "value", b"value"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__high: _TypeAlias = _typing.Literal["high"]  # noqa: Y015
+    _WhichOneofArgType__high: _TypeAlias = _typing.Literal["_high", b"_high"]  # noqa: Y015
+    _WhichOneofReturnType__low: _TypeAlias = _typing.Literal["low"]  # noqa: Y015
+    _WhichOneofArgType__low: _TypeAlias = _typing.Literal["_low", b"_low"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__high) -> _WhichOneofReturnType__high | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__low) -> _WhichOneofReturnType__low | None: ...
+
+Global___LdbnParameter: _TypeAlias = LdbnParameter  # noqa: Y015
+
+@_typing.final
+class LdbnSkill(_message.Message):
+    """The mean log-loss of a species' next state, in surveys that the fit did not see."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
     @_typing.final
-    class ParametersEntry(_message.Message):
+    class LossesEntry(_message.Message):
         DESCRIPTOR: _descriptor.Descriptor
 
         KEY_FIELD_NUMBER: _builtins.int
@@ -381,6 +585,260 @@ class LdbnResult(_message.Message):
         def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
         def WhichOneof(self, oneof_group: _Never) -> None: ...
 
+    HELD_OUT_FIELD_NUMBER: _builtins.int
+    FOLDS_FIELD_NUMBER: _builtins.int
+    LOSSES_FIELD_NUMBER: _builtins.int
+    WITHOUT_EDGES_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    held_out: _builtins.str
+    """What each fold left out, in words."""
+    folds: _builtins.int
+    """The number of folds."""
+    without_edges: _builtins.float
+    """For the chosen model with no edges."""
+    skill: _builtins.float
+    """The share of `without_edges` that the edges save."""
+    error: _builtins.float
+    """The standard error of `skill`."""
+    @_builtins.property
+    def losses(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
+        """For each model that was tried."""
+
+    def __init__(
+        self,
+        *,
+        held_out: _builtins.str = ...,
+        folds: _builtins.int = ...,
+        losses: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        without_edges: _builtins.float = ...,
+        skill: _builtins.float = ...,
+        error: _builtins.float = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "folds", b"folds", "held_out", b"held_out", "losses", b"losses", "skill", b"skill", "without_edges", b"without_edges"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnSkill: _TypeAlias = LdbnSkill  # noqa: Y015
+
+@_typing.final
+class LdbnConvergence(_message.Message):
+    """Whether the computation settled."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    CONVERGED_FIELD_NUMBER: _builtins.int
+    CHAINS_FIELD_NUMBER: _builtins.int
+    SWEEPS_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    UNSETTLED_FIELD_NUMBER: _builtins.int
+    converged: _builtins.bool
+    """Whether the chains agree or, for restoration, whether the best start ended before the cap on rounds."""
+    chains: _builtins.int
+    """The number of independent chains; 0 for restoration."""
+    sweeps: _builtins.int
+    """The longest run of a chain for any one species."""
+    error: _builtins.float
+    """The largest standard error of an edge's probability. Left out with fewer than two chains."""
+    @_builtins.property
+    def unsettled(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The species on whose parents the chains still disagree."""
+
+    def __init__(
+        self,
+        *,
+        converged: _builtins.bool = ...,
+        chains: _builtins.int = ...,
+        sweeps: _builtins.int = ...,
+        error: _builtins.float | None = ...,
+        unsettled: _abc.Iterable[_builtins.str] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "chains", b"chains", "converged", b"converged", "error", b"error", "sweeps", b"sweeps", "unsettled", b"unsettled"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
+    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
+
+Global___LdbnConvergence: _TypeAlias = LdbnConvergence  # noqa: Y015
+
+@_typing.final
+class LdbnGroups(_message.Message):
+    """Sites, or times, that share baselines. A profile is one class or, given enough data, one site or time."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PROFILES_FIELD_NUMBER: _builtins.int
+    CLASSES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def profiles(self) -> _arrays_pb2.Ints:
+        """Each site's or time's profile; -1 for one with no transition."""
+
+    @_builtins.property
+    def classes(self) -> _arrays_pb2.Ints:
+        """Each profile's class."""
+
+    def __init__(
+        self,
+        *,
+        profiles: _arrays_pb2.Ints | None = ...,
+        classes: _arrays_pb2.Ints | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "profiles", b"profiles"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "profiles", b"profiles"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnGroups: _TypeAlias = LdbnGroups  # noqa: Y015
+
+@_typing.final
+class LdbnBaselines(_message.Message):
+    """What may shift a species' rates, other than the network. Only the logistic model uses it."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SITES_FIELD_NUMBER: _builtins.int
+    OCCUPANCY_FIELD_NUMBER: _builtins.int
+    STEPS_FIELD_NUMBER: _builtins.int
+    TIMES_FIELD_NUMBER: _builtins.int
+    PERIODS_FIELD_NUMBER: _builtins.int
+    CENTRES_FIELD_NUMBER: _builtins.int
+    SCALES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def sites(self) -> Global___LdbnGroups:
+        """For each of the result's sites."""
+
+    @_builtins.property
+    def occupancy(self) -> _arrays_pb2.Floats:
+        """Site profiles by species: how often each is present."""
+
+    @_builtins.property
+    def steps(self) -> _arrays_pb2.Ints:
+        """The times from which a transition starts, in rising order."""
+
+    @_builtins.property
+    def times(self) -> Global___LdbnGroups:
+        """For each of `steps`."""
+
+    @_builtins.property
+    def periods(self) -> _arrays_pb2.Floats:
+        """The lengths, in steps, of the season's harmonics."""
+
+    @_builtins.property
+    def centres(self) -> _arrays_pb2.Floats:
+        """Each covariate's mean."""
+
+    @_builtins.property
+    def scales(self) -> _arrays_pb2.Floats:
+        """Each covariate's standard deviation."""
+
+    def __init__(
+        self,
+        *,
+        sites: Global___LdbnGroups | None = ...,
+        occupancy: _arrays_pb2.Floats | None = ...,
+        steps: _arrays_pb2.Ints | None = ...,
+        times: Global___LdbnGroups | None = ...,
+        periods: _arrays_pb2.Floats | None = ...,
+        centres: _arrays_pb2.Floats | None = ...,
+        scales: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["centres", b"centres", "occupancy", b"occupancy", "periods", b"periods", "scales", b"scales", "sites", b"sites", "steps", b"steps", "times", b"times"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["centres", b"centres", "occupancy", b"occupancy", "periods", b"periods", "scales", b"scales", "sites", b"sites", "steps", b"steps", "times", b"times"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnBaselines: _TypeAlias = LdbnBaselines  # noqa: Y015
+
+@_typing.final
+class LdbnDraws(_message.Message):
+    """Networks from the posterior or, for restoration, the one restored network. Forecasts average over them."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PARENTS_FIELD_NUMBER: _builtins.int
+    OWN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def parents(self) -> _arrays_pb2.Ints:
+        """Draws by species by slots: label * number of species + source, or -1 for an empty slot."""
+
+    @_builtins.property
+    def own(self) -> _arrays_pb2.Floats:
+        """Draws by species by that species' own parameters."""
+
+    def __init__(
+        self,
+        *,
+        parents: _arrays_pb2.Ints | None = ...,
+        own: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["own", b"own", "parents", b"parents"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["own", b"own", "parents", b"parents"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnDraws: _TypeAlias = LdbnDraws  # noqa: Y015
+
+@_typing.final
+class LdbnSites(_message.Message):
+    """Each site as it was last surveyed."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAMES_FIELD_NUMBER: _builtins.int
+    STATES_FIELD_NUMBER: _builtins.int
+    TIMES_FIELD_NUMBER: _builtins.int
+    PROTECTED_FIELD_NUMBER: _builtins.int
+    COVARIATES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def names(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In sorted order. A survey with no sites has one, with an empty name."""
+
+    @_builtins.property
+    def states(self) -> _arrays_pb2.Ints:
+        """Sites by species; -1 for a species that was never surveyed there."""
+
+    @_builtins.property
+    def times(self) -> _arrays_pb2.Ints:
+        """The time of the last survey."""
+
+    @_builtins.property
+    def protected(self) -> _arrays_pb2.Ints:
+        """The protection at the last survey."""
+
+    @_builtins.property
+    def covariates(self) -> _arrays_pb2.Floats:
+        """Sites by covariates: the site's mean."""
+
+    def __init__(
+        self,
+        *,
+        names: _abc.Iterable[_builtins.str] | None = ...,
+        states: _arrays_pb2.Ints | None = ...,
+        times: _arrays_pb2.Ints | None = ...,
+        protected: _arrays_pb2.Ints | None = ...,
+        covariates: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["covariates", b"covariates", "protected", b"protected", "states", b"states", "times", b"times"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["covariates", b"covariates", "names", b"names", "protected", b"protected", "states", b"states", "times", b"times"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnSites: _TypeAlias = LdbnSites  # noqa: Y015
+
+@_typing.final
+class LdbnResult(_message.Message):
+    """A learned network."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
     OPTIONS_FIELD_NUMBER: _builtins.int
     SPECIES_FIELD_NUMBER: _builtins.int
     LABELS_FIELD_NUMBER: _builtins.int
@@ -389,28 +847,31 @@ class LdbnResult(_message.Message):
     PARAMETERS_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
     ROUND_SCORES_FIELD_NUMBER: _builtins.int
-    CONVERGED_FIELD_NUMBER: _builtins.int
+    CONVERGENCE_FIELD_NUMBER: _builtins.int
     PROGRAMS_FIELD_NUMBER: _builtins.int
     SITES_FIELD_NUMBER: _builtins.int
     TRANSITIONS_FIELD_NUMBER: _builtins.int
     GAPS_FIELD_NUMBER: _builtins.int
     NOTES_FIELD_NUMBER: _builtins.int
-    UNESTIMATED_FIELD_NUMBER: _builtins.int
+    SKILL_FIELD_NUMBER: _builtins.int
     CUT_SHORT_FIELD_NUMBER: _builtins.int
+    OBSERVED_FIELD_NUMBER: _builtins.int
+    BASELINES_FIELD_NUMBER: _builtins.int
+    DRAWS_FIELD_NUMBER: _builtins.int
+    COLUMNS_FIELD_NUMBER: _builtins.int
+    PROTECTION_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name of the model that was fitted."""
     score: _builtins.float
-    """The joint log-likelihood of the data and the selected network, at `parameters`."""
-    converged: _builtins.bool
-    """Whether the network of the best start repeated."""
-    sites: _builtins.int
-    """The number of sites."""
+    """The joint log-likelihood of the data and the selected network, at the parameters it was restored with."""
     transitions: _builtins.int
     """The number of pairs of consecutive surveys of one site."""
     gaps: _builtins.int
     """Successive surveys of one site that are too far apart to make a transition."""
     cut_short: _builtins.bool
     """Whether a deadline ended the job, so that this is only the best found by then."""
+    protection: _builtins.bool
+    """Whether protection varies in the data, so that its effect was fitted."""
     @_builtins.property
     def options(self) -> Global___LdbnOptions:
         """The options, with every default filled in."""
@@ -421,31 +882,55 @@ class LdbnResult(_message.Message):
 
     @_builtins.property
     def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The model's labels: "+" helps the target survive, and "-" harms it."""
+        """The model's labels: "+" helps the target, and "-" harms it."""
 
     @_builtins.property
     def edges(self) -> Global___LdbnEdges:
-        """In order of target, then source."""
+        """In order of target, then source. Beyond 200,000, only the likeliest are listed."""
 
     @_builtins.property
-    def parameters(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
-        """The parameters of the model and of the prior that the network was restored with."""
+    def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___LdbnParameter]:
+        """Those of the model, then those of the prior."""
 
     @_builtins.property
     def round_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
-        """The score after each round of the best start."""
+        """The score after each restoration of the best start."""
+
+    @_builtins.property
+    def convergence(self) -> Global___LdbnConvergence:
+        """Whether the computation settled."""
 
     @_builtins.property
     def programs(self) -> _containers.RepeatedCompositeFieldContainer[Global___LdbnProgram]:
         """One for each of `species`."""
 
     @_builtins.property
+    def sites(self) -> Global___LdbnSites:
+        """The sites, and their last surveys."""
+
+    @_builtins.property
     def notes(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """How the input was read."""
 
     @_builtins.property
-    def unestimated(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The parameters that are no estimates: the data say nothing of them, or there was only one round."""
+    def skill(self) -> Global___LdbnSkill:
+        """Left out if there are too few transitions to hold any out, or a deadline came first."""
+
+    @_builtins.property
+    def observed(self) -> _containers.RepeatedCompositeFieldContainer[Global___LdbnSpecies]:
+        """One for each of `species`."""
+
+    @_builtins.property
+    def baselines(self) -> Global___LdbnBaselines:
+        """The classes of sites and times, and the season, that were found."""
+
+    @_builtins.property
+    def draws(self) -> Global___LdbnDraws:
+        """What predictions average over."""
+
+    @_builtins.property
+    def columns(self) -> _survey_pb2.SurveyColumns:
+        """How the survey's table was read."""
 
     def __init__(
         self,
@@ -455,22 +940,81 @@ class LdbnResult(_message.Message):
         labels: _abc.Iterable[_builtins.str] | None = ...,
         model: _builtins.str = ...,
         edges: Global___LdbnEdges | None = ...,
-        parameters: _abc.Mapping[_builtins.str, _builtins.float] | None = ...,
+        parameters: _abc.Iterable[Global___LdbnParameter] | None = ...,
         score: _builtins.float = ...,
         round_scores: _abc.Iterable[_builtins.float] | None = ...,
-        converged: _builtins.bool = ...,
+        convergence: Global___LdbnConvergence | None = ...,
         programs: _abc.Iterable[Global___LdbnProgram] | None = ...,
-        sites: _builtins.int = ...,
+        sites: Global___LdbnSites | None = ...,
         transitions: _builtins.int = ...,
         gaps: _builtins.int = ...,
         notes: _abc.Iterable[_builtins.str] | None = ...,
-        unestimated: _abc.Iterable[_builtins.str] | None = ...,
+        skill: Global___LdbnSkill | None = ...,
         cut_short: _builtins.bool = ...,
+        observed: _abc.Iterable[Global___LdbnSpecies] | None = ...,
+        baselines: Global___LdbnBaselines | None = ...,
+        draws: Global___LdbnDraws | None = ...,
+        columns: _survey_pb2.SurveyColumns | None = ...,
+        protection: _builtins.bool = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["edges", b"edges", "options", b"options"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "columns", b"columns", "convergence", b"convergence", "draws", b"draws", "edges", b"edges", "options", b"options", "sites", b"sites", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["converged", b"converged", "cut_short", b"cut_short", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "options", b"options", "parameters", b"parameters", "programs", b"programs", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "species", b"species", "transitions", b"transitions", "unestimated", b"unestimated"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "columns", b"columns", "convergence", b"convergence", "cut_short", b"cut_short", "draws", b"draws", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "observed", b"observed", "options", b"options", "parameters", b"parameters", "programs", b"programs", "protection", b"protection", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "skill", b"skill", "species", b"species", "transitions", b"transitions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___LdbnResult: _TypeAlias = LdbnResult  # noqa: Y015
+
+@_typing.final
+class LdbnQuery(_message.Message):
+    """A question to a learned network."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ROWS_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def rows(self) -> _survey_pb2.Survey:
+        """Surveys to step forward from, with all of the network's species. They need not make transitions."""
+
+    def __init__(
+        self,
+        *,
+        rows: _survey_pb2.Survey | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["rows", b"rows"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnQuery: _TypeAlias = LdbnQuery  # noqa: Y015
+
+@_typing.final
+class LdbnPrediction(_message.Message):
+    """The answer to an LdbnQuery."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SPECIES_FIELD_NUMBER: _builtins.int
+    PROBABILITIES_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def species(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The network's species, in its order."""
+
+    @_builtins.property
+    def probabilities(self) -> _arrays_pb2.Floats:
+        """The query's rows by species: the probability of presence, or of infection, one step later."""
+
+    def __init__(
+        self,
+        *,
+        species: _abc.Iterable[_builtins.str] | None = ...,
+        probabilities: _arrays_pb2.Floats | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["probabilities", b"probabilities"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["probabilities", b"probabilities", "species", b"species"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LdbnPrediction: _TypeAlias = LdbnPrediction  # noqa: Y015

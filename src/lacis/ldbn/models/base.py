@@ -1,48 +1,128 @@
-"""A model is a table `log P[context, own, next, N_1..N_L]` for each species: N_l counts active parents of label l."""
+"""What every model offers: it samples a species' parents, forecasts from them, and states their 0-1 program.
+
+A parent is coded as `label * number of species + source`, and an empty slot as -1.
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
 
-from lacis.arrays import Floats
-from lacis.ldbn.parameters import Parameter, Values
+from lacis.arrays import Floats, Ints
+from lacis.ldbn.parameters import Parameter, Scale, Values
+from lacis.ldbn.program import Effort, Parents, Program, Restored
+from lacis.ldbn.result import LdbnBaselines
+from lacis.ldbn.transitions import ACTIVE, Circumstances, States, Transitions
 
 FLOOR = 1e-6  # the least probability of any step, so that one odd survey cannot veto a network
-
-Parents = tuple[tuple[int, int], ...]  # a species' (source, label) pairs, in order
+PLUS = 0
+UNIT = (0, 1)
 
 
 @dataclass(frozen=True)
-class Case:
-    """The table that a species follows while its parents have, or lack, a label."""
+class Setting:
+    """What a model may depend on, besides its parameters."""
 
-    table: int
-    needs: int | None = None
-    lacks: int | None = None
+    levels: Floats  # NaN where unknown
+    max_parents: int
+    labels: tuple[str, ...]
+    protection: bool  # whether it varies
+    baselines: LdbnBaselines
 
-    def allows(self, parents: Parents) -> bool:
-        labels = {label for _, label in parents}
-        return self.lacks not in labels and (self.needs is None or self.needs in labels)
+
+@dataclass(frozen=True)
+class Task:
+    """Run the chains of some targets, at fixed shared parameters."""
+
+    steps: Transitions
+    point: Floats  # the model's shared parameters, on their free scale
+    mixture: Floats  # how common each value of the own parameters is, where they lie on a grid
+    targets: Ints
+    odds: Floats  # targets by coded parents
+    fixed: Ints  # how many leading slots of each target never change
+    parents: Ints  # chains by targets by slots
+    own: Floats  # chains by targets by own parameters
+    sweeps: int
+    burn: int  # further sweeps that come first, and are not recorded
+
+
+@dataclass(frozen=True)
+class Run:
+    """What the chains did. The first three arrays go by sweep, chain and target."""
+
+    parents: Ints
+    own: Floats
+    scores: Floats  # the log-likelihood's derivatives in the shared parameters
+    information: Floats  # about the shared parameters, if the network and the own parameters were known
+    usage: Floats  # like `mixture`: the expected number of targets with each value
+    typical: Floats  # targets by own parameters: their likeliest values
+    probabilities: Floats  # chains by targets by coded parents
 
 
 class Model(ABC):
-    labels: ClassVar[tuple[str, ...]]
-    active: ClassVar[tuple[bool, ...]]  # for each state, whether a parent in it counts
-    parameters: ClassVar[tuple[Parameter, ...]]
+    states: ClassVar[int] = 2
+    own_rates: ClassVar[bool] = False  # whether a species' own rates can stand in for a parent that never varies
+    anchored: ClassVar[bool] = False  # whether own parameters make sense only with the parents they were drawn for
+    parameters: tuple[Parameter, ...] = ()
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(self.parameters)
+
+    def mixture(self) -> Floats:
+        """Return the prior weights of the own parameters, where they lie on a grid along the last axis."""
+        return np.ones(1)
 
     @abstractmethod
-    def cases(self, species: int) -> tuple[Case, ...]:
-        """Return a species' cases. Exactly one of them allows any given parents."""
+    def first_own(self, steps: Transitions) -> Floats:
+        """Return, by species, own parameters to start from."""
 
     @abstractmethod
-    def probabilities(self, values: Values, table: int, counts: Floats) -> Floats:
-        """Return `P[context, own, next, N_1..N_L]`, where `counts[l]` is the grid of N_l."""
+    def run(self, task: Task, random: np.random.Generator) -> Run:
+        """Sample the targets' parents and own parameters from their posterior."""
 
-    def case(self, species: int, parents: Parents) -> Case:
-        return next(case for case in self.cases(species) if case.allows(parents))
+    @abstractmethod
+    def forecast(self, values: Values, parents: Ints, own: Floats, now: States, at: Circumstances) -> Floats:
+        """Return P[draw, row, species, next state]. The first three arrays go by draw; `now` has no missing state."""
 
-    def log_table(self, values: Values, table: int, max_parents: int) -> Floats:
-        counts = np.indices((max_parents + 1,) * len(self.labels), float)
-        return np.log(FLOOR + (1 - FLOOR * len(self.active)) * self.probabilities(values, table, counts))
+    @abstractmethod
+    def restore(
+        self, steps: Transitions, values: Values, own: Floats, choice: "Choice", previous: Parents, effort: Effort
+    ) -> Restored:
+        """Return the parents that give one species its highest score."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The prior's part in one species' program."""
+
+    target: int
+    costs: Floats  # sources by labels
+    constant: float
+    required: Parents
+
+    def program(self, tables: Floats, kinds: Ints, chance: Floats, needs: int | None = None) -> Program:
+        """A parent that was not surveyed is taken in its likelier state."""
+        active = np.ascontiguousarray(chance.T > 0.5)
+        return Program(tables, kinds.astype(np.int32), active, self.costs, self.constant, self.required, needs)
+
+
+def floored(probabilities: Floats, states: int) -> Floats:
+    return FLOOR + (1 - FLOOR * states) * probabilities
+
+
+def active_parents(parents: Ints, now: States) -> States:
+    """Return, by slot, draw, row and species, 1 where the slot holds a parent that is active."""
+    slots = np.moveaxis(parents, -1, 0)[:, :, None]
+    return np.asarray((np.take_along_axis(now[None], slots % now.shape[-1], -1) == ACTIVE) & (slots >= 0), np.int8)
+
+
+def parent_counts(parents: Ints, now: States, labels: int) -> list[Ints]:
+    """Return, for each label, N_l by draw, row and species."""
+    active, labelled = active_parents(parents, now), np.moveaxis(parents, -1, 0)[:, :, None] // now.shape[-1]
+    return [(active * (labelled == label)).sum(0, dtype=np.int32) for label in range(labels)]

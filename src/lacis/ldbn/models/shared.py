@@ -1,42 +1,46 @@
 """The paper's contact process, whose four parameters all species share."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from lacis.arrays import Floats
-from lacis.ldbn.models.base import Case, Model
+from lacis.arrays import Floats, Ints
+from lacis.ldbn.models.base import PLUS, UNIT, Choice, Setting
+from lacis.ldbn.models.table import TableModel, two_states, without_label
 from lacis.ldbn.parameters import Parameter, Values
+from lacis.ldbn.program import Program
+from lacis.ldbn.transitions import Transitions
 
-BASAL, CONSUMER = 0, 1
-PLUS = 0
-
-_OPEN = (1e-4, 1 - 1e-4)
+BASAL, CONSUMER, UNKNOWN = range(3)
 
 
-class Shared(Model):
-    """States are absent and present; contexts are unprotected and protected."""
+def trophic_groups(levels: Floats) -> Ints:
+    return np.where(np.isnan(levels), UNKNOWN, np.where(levels == np.fmin.reduce(levels), BASAL, CONSUMER))
 
-    labels = ("+", "-")
-    active = (False, True)
-    parameters = (
-        Parameter("epsilon", _OPEN, 0.3, (0.05, 0.9)),
-        Parameter("rho", _OPEN, 0.6, (0.3, 0.95)),
-        Parameter("tau", _OPEN, 0.4, (0.1, 0.9)),
-        Parameter("mu", _OPEN, 0.85, (0.6, 0.99)),
-    )
 
-    def __init__(self, levels: Floats) -> None:
-        self._levels = levels  # NaN where unknown
-        self._lowest = np.fmin.reduce(levels)
+class Shared(TableModel):
+    """The two variants are basal and consumer."""
 
-    def cases(self, species: int) -> tuple[Case, ...]:
-        if np.isnan(self._levels[species]):
-            return Case(BASAL, lacks=PLUS), Case(CONSUMER, needs=PLUS)
-        return (Case(BASAL, lacks=PLUS) if self._levels[species] == self._lowest else Case(CONSUMER),)
+    def __init__(self, setting: Setting) -> None:
+        super().__init__(setting)
+        starts = {"epsilon": 0.3, "rho": 0.6, "tau": 0.4, "mu": 0.85}
+        self.parameters = tuple(Parameter(name, UNIT, start) for name, start in starts.items())
 
-    def probabilities(self, values: Values, table: int, counts: Floats) -> Floats:
+    def probabilities(self, values: Values, counts: Floats) -> Floats:
         prey, enemies = counts
-        fed = 1 if table == BASAL else 1 - (1 - values["rho"]) ** prey
-        survival = fed * (1 - values["tau"]) ** enemies
-        colonisation = np.full_like(survival, values["epsilon"])
-        present = np.multiply.outer([values["mu"], 1], [colonisation, survival])
-        return np.stack([1 - present, present], axis=2)
+        fed = np.stack([np.ones_like(prey), 1 - (1 - values["rho"]) ** prey])
+        return two_states(np.array(values["epsilon"]), fed * (1 - values["tau"]) ** enemies, values["mu"])
+
+    def groups(self) -> Ints:
+        return trophic_groups(self.setting.levels)
+
+    def mixture(self) -> Floats:
+        return np.array([[[1, 0], survivors] for survivors in ([1, 0], [0, 1], [0.5, 0.5])], float)
+
+    def programs(self, steps: Transitions, values: Values, own: Floats, choice: Choice) -> list[Program]:
+        """A species of no level is basal if it has no + parent. So is one of the lowest level, whatever it has."""
+        (basal,), (consumer,) = (TableModel.programs(self, steps, values, np.full(2, v), choice) for v in range(2))
+        group = self.groups()[choice.target]
+        if group == CONSUMER or (group == UNKNOWN and any(label == PLUS for _, label in choice.required)):
+            return [consumer]
+        return [without_label(basal, PLUS), *[replace(consumer, needs=PLUS)] * int(group == UNKNOWN)]

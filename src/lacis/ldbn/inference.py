@@ -1,0 +1,57 @@
+"""What either method finds, and the steps that both share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lacis.arrays import Floats, Ints
+from lacis.jobs.plan import Plan, each, unit
+from lacis.ldbn.estimation import prior_scores, side_by_side
+from lacis.ldbn.problem import Problem
+from lacis.ldbn.program import Effort, Parents, Restored
+from lacis.ldbn.result import LdbnConvergence, LdbnDraws, LdbnParameter
+
+
+@dataclass(frozen=True)
+class Found:
+    probabilities: Floats  # by target and coded parent
+    restored: list[Restored]
+    parameters: tuple[LdbnParameter, ...]
+    draws: LdbnDraws
+    convergence: LdbnConvergence
+    round_scores: tuple[float, ...]
+
+
+def restore(
+    problem: Problem, point: Floats, own: Floats, previous: dict[int, Parents], effort: Effort
+) -> Plan[list[Restored]]:
+    """Solve one program for each species in `previous`."""
+    cells = problem.steps.before.size
+    seconds = effort.solver / 2 if effort.search is None else 0.002 + 2e-8 * cells + 3e-10 * effort.search
+    return each(
+        unit(seconds, _restore, problem, point, own[target], target, parents, effort)
+        for target, parents in previous.items()
+    )
+
+
+def _restore(problem: Problem, point: Floats, own: Floats, target: int, previous: Parents, effort: Effort) -> Restored:
+    values = problem.scale.values(point)
+    (choice,) = problem.choices(values, np.array([target]))
+    return problem.model.restore(problem.steps, values, own, choice, previous, effort)
+
+
+def total(restored: list[Restored]) -> float:
+    return sum(one.score for one in restored)
+
+
+def informations(
+    problem: Problem, point: Floats, parents: Ints, scores: Floats, given: Floats
+) -> tuple[Floats, Floats]:
+    """Return the information with the network known, and how much of it is lost by not knowing the network.
+
+    `parents` and the model's `scores` go by draw and species; `given` is the model's part of the first.
+    """
+    of_prior, information = prior_scores(problem, point, parents)
+    both = np.concatenate([scores, of_prior], axis=-1)
+    spread = (both - both.mean(0)).reshape(both.shape[0] * both.shape[1], -1)
+    return side_by_side(given, information), spread.T @ spread / max(len(parents) - 1, 1)
