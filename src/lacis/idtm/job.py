@@ -9,40 +9,47 @@ from lacis.arrays import Ints
 from lacis.data.graph import Graph, Nodes
 from lacis.errors import InputError
 from lacis.idtm.observed import observe
-from lacis.idtm.options import IdtmOptions
+from lacis.idtm.options import MOST_TYPES, IdtmOptions
 from lacis.idtm.parameters import IdtmParameters
 from lacis.jobs.job import Job, Standing
 from lacis.jobs.plan import Plan
 
-MOST_NODES = 100_000
+_MOST_MEMBERSHIPS = 2**26  # the optimiser holds about 150 bytes for each
 
 
 class IdtmJob(Job):
     graph: Graph
     options: IdtmOptions = Field(default_factory=IdtmOptions)
     init: IdtmParameters | None = None
-    """Where the first start begins."""
+    """Where the first start begins. Its number of types is Q, unless the options list several."""
     unobserved: Ints | None = None
     """Pairs of node numbers (k x 2) left out of the likelihood, whether or not they are listed as edges."""
 
+    @property
+    def types(self) -> tuple[int, ...]:
+        """The numbers of types to try: none, if the search is to find its own."""
+        return self.options.types or (() if self.init is None else (min(self.init.memberships.shape[1], MOST_TYPES),))
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        count, types = self.graph.nodes.count, self.options.types
-        if count > MOST_NODES:
-            raise InputError("graph", f"has {count:,} nodes, and the limit is {MOST_NODES:,}")
-        if len(types) != 1:
-            raise InputError("options.types", "give one number of types, such as 4")
-        if types[0] > count:
-            raise InputError("options.types", f"{types[0]} types is more than the {count} nodes")
+        count, types = self.graph.nodes.count, self.types
+        most = max(types, default=2)
+        if most > count:
+            raise InputError("options.types", f"{most} types is more than the {count} nodes")
+        if most * count > _MOST_MEMBERSHIPS:
+            limit = f"nodes times types must be at most {_MOST_MEMBERSHIPS:,}"
+            raise InputError("options.types" if types else "graph", f"{limit}, not {count:,} x {most}")
         if self.init is not None:
-            self.init.check_fit(count, types[0], directed=bool(self.graph.directed), field="init.")
+            own = self.init.memberships.shape[1]
+            wanted = own if own in types else most
+            self.init.check_fit(count, wanted, directed=bool(self.graph.directed), field="init.")
         if (pairs := self.unobserved) is not None and pairs.size:
             if pairs.ndim != 2 or pairs.shape[1] != 2:
                 raise InputError("unobserved", f"must be pairs of nodes (k x 2), not of shape {pairs.shape}")
             if not 0 <= pairs.min() <= pairs.max() < count:
                 raise InputError("unobserved", f"node numbers must lie between 0 and {count - 1}")
             # Sorting is needed only if there are enough pairs to cover the graph.
-            if 2 * len(pairs) >= count * (count - 1) and not observe(self.graph, pairs).pairs:
+            if len(pairs) >= observe(self.graph, None).pairs and not observe(self.graph, pairs).pairs:
                 raise InputError("unobserved", "leaves no pair to fit")
         return self
 
@@ -55,4 +62,4 @@ class IdtmJob(Job):
     def rehearsals(cls) -> list[Self]:
         path = np.arange(8, dtype=np.int32)
         graph = Graph(nodes=Nodes(count=8), sources=path[:-1], targets=path[1:], directed=True)
-        return [cls(graph=graph, options=IdtmOptions(types=(2,), starts=2))]
+        return [cls(graph=graph, options=IdtmOptions(types=(2, 3), starts=2))]

@@ -1,4 +1,4 @@
-"""A row of 32 floats as one value in a kernel.
+"""A row of 32 floats, or a short one of 8, as one value in a kernel.
 
 LLVM maps it onto whatever vector registers the processor has. So code written with it is vectorised for any Q,
 which a plain loop is only when Q is known at compile time.
@@ -14,49 +14,63 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 32
+WIDTH, SHORT = 32, 8
 
 
 class Lanes(types.Type):  # type: ignore[misc]
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 def _model(manager: Any, lanes: Lanes) -> Any:
-    return models.PrimitiveModel(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+    vector = ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), lanes.width)
+    return models.PrimitiveModel(manager, lanes, vector)
 
 
 register_model(Lanes)(_model)
 
 
-def _load(_: Any, array: Any, i: Any, j: Any) -> Any:
+def _loader(width: int) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.load(_address(context, builder, array, *arguments), align=1)
+        return builder.load(_address(context, builder, signature.args[0], width, *arguments), align=1)
 
-    return Lanes(array.dtype)(array, types.intp, types.intp), emit
+    return intrinsic(lambda _, array, i, j: (Lanes(array.dtype, width)(array, types.intp, types.intp), emit))
 
 
 def _store(_: Any, array: Any, i: Any, j: Any, value: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        builder.store(arguments[3], _address(context, builder, array, *arguments[:3]), align=1)
+        builder.store(arguments[3], _address(context, builder, array, value.width, *arguments[:3]), align=1)
 
-    return types.void(array, types.intp, types.intp, Lanes(array.dtype)), emit
+    return types.void(array, types.intp, types.intp, Lanes(array.dtype, value.width)), emit
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, i: Any, j: Any) -> Any:
+def _prefetch(_: Any, array: Any, i: Any, j: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        address = builder.bitcast(_address(context, builder, array, SHORT, *arguments), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, *[cgutils.int32_t] * 3])
+        for_writing_soon = map(cgutils.int32_t, (1, 3, 1))
+        builder.call(
+            cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0"), [address, *for_writing_soon]
+        )
+
+    return types.void(array, types.intp, types.intp), emit
+
+
+def _address(context: Any, builder: Any, kind: Any, width: int, array: Any, i: Any, j: Any) -> Any:
     view = context.make_array(kind)(context, builder, array)
-    row = builder.add(builder.mul(i, builder.extract_value(view.shape, 1)), j)
-    return builder.gep(builder.bitcast(view.data, context.get_value_type(Lanes(kind.dtype)).as_pointer()), [row])
+    offset = builder.add(builder.mul(i, builder.extract_value(view.shape, 1)), j)
+    first = builder.gep(view.data, [builder.mul(offset, offset.type(width if kind.ndim == 3 else 1))])
+    return builder.bitcast(first, context.get_value_type(Lanes(kind.dtype, width)).as_pointer())
 
 
-def _spread(_: Any, number: Any) -> Any:
+def _spreader(width: int) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         blank = ir.Constant(context.get_value_type(signature.return_type), None)
         first = builder.insert_element(blank, arguments[0], ir.IntType(32)(0))
-        return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
+        return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), width), None))
 
-    return Lanes(number)(number), emit
+    return intrinsic(lambda _, number: (Lanes(number, width)(number), emit))
 
 
 def _frexp(_: Any, lanes: Any) -> Any:
@@ -82,7 +96,7 @@ def _binary(instruction: Callable[[Any, Any, Any], Any]) -> Any:
 def _reduction(instruction: str, identity: float) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         scalar = arguments[0].type.element
-        name = f"llvm.vector.reduce.{instruction}.v{WIDTH}{scalar.intrinsic_name}"
+        name = f"llvm.vector.reduce.{instruction}.v{arguments[0].type.count}{scalar.intrinsic_name}"
         reduce = cgutils.get_or_insert_function(
             builder.module, ir.FunctionType(scalar, [scalar, arguments[0].type]), name
         )
@@ -96,9 +110,12 @@ def _overload(symbol: Any, instruction: Callable[[Any, Any, Any], Any]) -> None:
     overload(symbol)(lambda a, b: (lambda a, b: apply(a, b)) if isinstance(a, Lanes) else None)
 
 
-load = intrinsic(_load)  # load(array, i, j) is array[i, j, :], of a C-ordered array whose last axis is WIDTH long
+# In a C-ordered array, load(array, i, j) is array[i, j, :] if the last of three axes is as long as the lanes, or the
+# run that begins at array[i, j] if there are two.
+load, load_short = _loader(WIDTH), _loader(SHORT)
 store = intrinsic(_store)  # store(array, i, j, lanes) sets it
-spread = intrinsic(_spread)  # one number in every lane
+prefetch = intrinsic(_prefetch)  # asks for the memory that load_short would read
+spread, spread_short = _spreader(WIDTH), _spreader(SHORT)  # one number in every lane
 frexp = intrinsic(_frexp)  # positive lanes as a significand in [1, 2) and a power of 2
 least = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered("<", a, b), a, b))
 greatest = _binary(lambda builder, a, b: builder.select(builder.fcmp_ordered(">", a, b), a, b))

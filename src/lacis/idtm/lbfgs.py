@@ -7,51 +7,60 @@ from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.climb import Climb
-from lacis.idtm.likelihood import exact_log_likelihood, negligible
-from lacis.idtm.observed import Observed
-from lacis.idtm.roots import from_roots, normalise, objective, release, to_roots
+from lacis.idtm.climb import Climb, Hill
+from lacis.idtm.likelihood import negligible, terms_near
+from lacis.idtm.roots import Objective, from_roots, normalise, objective, release, to_roots
 
 _MEMORY = 6  # steps kept
 _PATIENCE = 10  # steps over which the gain must be negligible
 _TRIALS = 20  # points tried along one line
+_FIRST_LEG, _LEG = 20, 100  # passes
+_SERIES_SLACK = 300.0  # gains below the series' own error are not worth a pass
 
 Singles = NDArray[np.float32]
 
 
-def advance(observed: Observed, climb: Climb, passes: int) -> Climb:
+def advance(hill: Hill, climb: Climb, passes: int) -> Climb:
     """Climb until converged, or for about this many passes."""
-    x, z, a = to_roots(climb.z, climb.a), np.empty(climb.z.shape), np.empty(climb.a.shape)
-    used, converged = _maximise(observed, x, z, a, passes)
-    from_roots(x, z, a)
-    a = a if observed.directed else (a + a.T) / 2
-    return Climb(z, a, exact_log_likelihood(observed, z, a), converged, climb.passes + used)
+    observed, z, a, used, converged = hill.observed, climb.z, climb.a, 0, False
+    x, work = to_roots(z, a), np.empty((3, *z.shape))
+    while used < passes and not converged:
+        terms = terms_near(observed, z, a, hill.kept)
+        z, a = np.empty(z.shape), np.empty(a.shape)
+        goal = Objective(terms, hill.smoothing, max(hill.slack, _SERIES_SLACK * terms.series), z, a, work)
+        # The series' heavy nodes are fixed within a leg. Those of a raw start are a poor guess, so its leg is short.
+        raw = terms.series and not climb.passes + used
+        leg = min(passes - used, _FIRST_LEG if raw else _LEG) if terms.series else passes
+        value, taken, converged = _maximise(goal, x, leg)
+        from_roots(x, z, a)
+        used, converged = used + taken, converged and not raw
+    return Climb(z, a if observed.directed else (a + a.T) / 2, value, converged, climb.passes + used)
 
 
 @kernel
-def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) -> tuple[int, bool]:
-    """Move x uphill, with z and a as scratch. Return the passes used and whether it converged.
+def _maximise(goal: Objective, x: Floats, passes: int) -> tuple[float, int, bool]:
+    """Move x uphill. Return the value, the passes used and whether it converged.
 
     A stall may be a saddle of the free variables. It is a maximum only if leaving the boundary gains nothing either.
     """
     size, used = len(x), 0
     gradient, scale, trial, spare = np.empty(size), np.empty(size), np.empty(size), np.empty((2, size))
-    value = objective(observed, x, z, a, gradient, scale)
+    value = objective(goal, x, gradient, scale)
     while True:
-        value, taken, stalled = _ascend(observed, x, z, a, value, gradient, scale, passes - used)
+        value, taken, stalled = _ascend(goal, x, value, gradient, scale, passes - used)
         used += taken
         if not stalled:
-            return used, False
-        normalise(x, z, a)
-        value = objective(observed, x, z, a, gradient, scale)
-        used, share, enough = used + 1, 1.0, negligible(value) / 8
-        while release(x, gradient, scale, z.size, share, trial) > enough:
-            reached = objective(observed, trial, z, a, spare[0], spare[1])
+            return value, used, False
+        normalise(x, goal.z, goal.a)
+        value = objective(goal, x, gradient, scale)
+        used, share, enough = used + 1, 1.0, goal.slack * negligible(value) / 8
+        while release(x, gradient, scale, goal.z.size, share, trial) > enough:
+            reached = objective(goal, trial, spare[0], spare[1])
             used, share = used + 1, share / 4
             if reached > value + enough:
                 break
         else:
-            return used, True
+            return value, used, True
         value = reached
         for k in range(size):
             x[k], gradient[k], scale[k] = trial[k], spare[0, k], spare[1, k]
@@ -59,7 +68,7 @@ def _maximise(observed: Observed, x: Floats, z: Floats, a: Floats, passes: int) 
 
 @kernel
 def _ascend(
-    observed: Observed, x: Floats, z: Floats, a: Floats, value: float, gradient: Floats, scale: Floats, passes: int
+    goal: Objective, x: Floats, value: float, gradient: Floats, scale: Floats, passes: int
 ) -> tuple[float, int, bool]:
     """Step from x, keeping its gradient and scale current. Return the value, the passes used and whether it stalled."""
     size = len(x)
@@ -75,7 +84,7 @@ def _ascend(
         for _ in range(_TRIALS):
             for k in range(size):
                 trial[k] = x[k] + length * direction[k]
-            gain = objective(observed, trial, z, a, trial_gradient, scale) - value
+            gain = objective(goal, trial, trial_gradient, scale) - value
             used += 1
             curvature = 0.0
             for k in range(size):
@@ -100,7 +109,7 @@ def _ascend(
         curvatures[slot], stored = curvature, stored + 1 if curvature > 0 else 0
         recent[taken % _PATIENCE] = value
         value, taken = value + gain, taken + 1
-        if taken >= _PATIENCE and value - recent[taken % _PATIENCE] < negligible(value):
+        if taken >= _PATIENCE and value - recent[taken % _PATIENCE] < goal.slack * negligible(value):
             return value, used, True
     return value, used, False
 

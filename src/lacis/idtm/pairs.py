@@ -26,11 +26,12 @@ def sum_pairs(observed: Observed, u: Floats, z: Floats, du: Floats, dz: Floats, 
     `precision` is the dtype of a tile's arithmetic. The log-likelihood is summed in float64 either way.
     """
     types, nodes = z.shape
-    tiles = -(-nodes // WIDTH)
+    tiles, width = -(-nodes // WIDTH), np.int64(WIDTH)  # a constant would compile `aligned` once more
     # Rows and columns past the last node hold zeros, and so add nothing.
-    z_tiles, dz_tiles = _aligned(tiles, types, precision), _aligned(tiles, types, precision)
+    z_tiles, dz_tiles = aligned(tiles, types, width, precision), aligned(tiles, types, width, precision)
     u_strip = np.zeros((types, _ROWS), precision)
-    marks, du_strip = _aligned(tiles, u_strip.shape[1], precision), _aligned(types, u_strip.shape[1], precision)
+    marks = aligned(tiles, u_strip.shape[1], width, precision)
+    du_strip = aligned(types, u_strip.shape[1], width, precision)
     for tile in range(tiles):
         for row in range(_ROWS):
             store(marks, tile, row, spread(precision.type(1)))
@@ -39,14 +40,16 @@ def sum_pairs(observed: Observed, u: Floats, z: Floats, du: Floats, dz: Floats, 
                 z_tiles[tile, q, lane] = z[q, np.uint64(tile * WIDTH + lane)]
     value = 0.0
     for top in range(0, nodes, _ROWS):
-        rows, first = min(_ROWS, nodes - top), 0 if observed.directed else top // WIDTH
+        rows = min(_ROWS, nodes - top)
+        (low, high), (last_low, last_high) = _partners(observed, top), _partners(observed, top + rows - 1)
+        span = min(low, last_low) // WIDTH, -(-max(high, last_high) // WIDTH)
         for row in range(rows):
-            _mark(observed, top + row, row, marks)
+            _mark(observed, top + row, row, span, marks)
         for q in range(types):
             for row in range(_ROWS):
                 u_strip[q, row] = u[q, top + row] if row < rows else 0.0
                 store(du_strip, q, row, spread(precision.type(0)))
-        value += _strip(first, marks, u_strip, z_tiles, du_strip, dz_tiles)
+        value += _strip(span, marks, u_strip, z_tiles, du_strip, dz_tiles)
         for q in range(types):
             for row in range(rows):
                 du[q, top + row] = total(load(du_strip, q, row))
@@ -58,26 +61,42 @@ def sum_pairs(observed: Observed, u: Floats, z: Floats, du: Floats, dz: Floats, 
 
 
 @kernel
-def _mark(observed: Observed, node: int, row: int, marks: NDArray[Any]) -> None:
+def _partners(observed: Observed, node: int) -> tuple[int, int]:
+    """Return the span of columns that a row of P counts, but for its loop."""
+    nodes = len(observed.offsets) - 1
+    if not observed.first_side:
+        return 0 if observed.directed else node, nodes
+    if node < observed.first_side:
+        return observed.first_side, nodes
+    return (0, observed.first_side) if observed.directed else (nodes, nodes)
+
+
+@kernel
+def _mark(observed: Observed, node: int, row: int, span: tuple[int, int], marks: NDArray[Any]) -> None:
     for edge in range(observed.offsets[node], observed.offsets[node + 1]):
         other = np.uint32(observed.targets[np.uint64(edge)])
         marks[other // WIDTH, row, other % WIDTH] = 0
     for pair in range(observed.hidden_offsets[node], observed.hidden_offsets[node + 1]):
         other = np.uint32(observed.hidden_targets[np.uint64(pair)])
         marks[other // WIDTH, row, other % WIDTH] = np.inf
-    for lane in range(node % WIDTH if observed.directed else 0, node % WIDTH + 1):
-        marks[node // WIDTH, row, lane] = np.inf
+    low, high = _partners(observed, node)
+    for column in range(span[0] * WIDTH, low):
+        marks[column // WIDTH, row, column % WIDTH] = np.inf
+    for column in range(high, min(span[1] * WIDTH, len(observed.offsets) - 1)):
+        marks[column // WIDTH, row, column % WIDTH] = np.inf
+    if not observed.first_side:
+        marks[node // WIDTH, row, node % WIDTH] = np.inf
 
 
 @kernel
 def _strip(
-    first: int, marks: NDArray[Any], u: NDArray[Any], z: NDArray[Any], du: NDArray[Any], dz: NDArray[Any]
+    span: tuple[int, int], marks: NDArray[Any], u: NDArray[Any], z: NDArray[Any], du: NDArray[Any], dz: NDArray[Any]
 ) -> float:
     """Add four rows' share to the gradients, return their log-likelihood, and leave the marks at 1."""
     real = z.dtype.type
     zero, one, below_one = spread(real(0)), spread(real(1)), spread(real(1 - np.finfo(z.dtype).eps))
     significand, exponent = one, zero  # the running product of probabilities: one logarithm serves the strip
-    for tile in range(first, len(z)):
+    for tile in range(span[0], span[1]):
         p0 = p1 = p2 = p3 = zero
         for q in range(len(u)):
             z_q = load(z, tile, q)
@@ -108,9 +127,9 @@ def _strip(
 
 
 @kernel
-def _aligned(blocks: int, rows: int, precision: Any) -> NDArray[Any]:
+def aligned(blocks: int, rows: int, width: int, precision: Any) -> NDArray[Any]:
     """Return zeros that begin on a cache line, so that no vector straddles two."""
-    size = blocks * rows * WIDTH
+    size = blocks * rows * width
     memory = np.zeros(size + WIDTH, precision)
     skip = -np.int64(memory.ctypes.data) % 64 // memory.itemsize
-    return memory[skip : skip + size].reshape((blocks, rows, WIDTH))
+    return memory[skip : skip + size].reshape((blocks, rows, width))

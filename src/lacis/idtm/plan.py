@@ -1,142 +1,210 @@
-"""A fit as a plan: independent starts, of which the best is kept."""
+"""A fit as a plan: choose Q, search for the best maximum there, and finish it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import partial
-from math import log
+from typing import TypeVar
 
 import numpy as np
 
-from lacis.idtm import lbfgs, slp
-from lacis.idtm.climb import Climb
+from lacis.arrays import Floats
+from lacis.idtm import folds, ladder, lbfgs
+from lacis.idtm.bootstrap import standard_errors
+from lacis.idtm.climb import Climb, Hill
+from lacis.idtm.effort import LBFGS, METHODS, pass_seconds
+from lacis.idtm.identify import identifiable, in_order
 from lacis.idtm.job import IdtmJob
+from lacis.idtm.likelihood import reported
 from lacis.idtm.observed import Observed, observe
+from lacis.idtm.options import SMOOTHING
 from lacis.idtm.parameters import IdtmParameters
 from lacis.idtm.result import IdtmCandidate, IdtmResult, to_gaps
-from lacis.idtm.starts import drawn_start, given_start
+from lacis.idtm.search import RACING_SLACK, Found, Search, climbed, every_start, flat_fit, highest, race, racing_budget
+from lacis.idtm.starts import given_start, softened
 from lacis.jobs.job import Standing
-from lacis.jobs.plan import Plan, each, unit
+from lacis.jobs.plan import Cursor, Plan, gather, unit
 
-_UNIT_SECONDS = 0.05  # short starts are grouped up to this, so that only a group's best is stored and sent
-_SLICE_SECONDS = 0.5  # long starts are cut into slices of this
-_LEAST_SLICE = 50  # passes: the fast optimiser's memory is lost between slices
-_ENOUGH_UNITS = 64  # to keep workers evenly busy: past this, groups grow to a slice's length
-_ROUND_UNITS = 256
-_ROUND_VALUES = 2**23  # memberships held in one round's outputs
-_DEFAULT_SECONDS = 2.0
-_DEFAULT_STARTS = (2, 100)  # least and most
+T = TypeVar("T")
 
-
-@dataclass(frozen=True)
-class _Effort:
-    """What a method takes, roughly."""
-
-    usual_passes: int
-    most_passes: int
-    slowness: float  # of a pass, against the fast optimiser's
-
-
-_METHODS = {"lbfgs": (lbfgs.advance, _Effort(200, 10_000, 1)), "slp": (slp.advance, _Effort(3_000, 50_000, 4))}
+_SHORT_SMOOTHING, _SMOOTHING = 12, 40  # passes
+_SMOOTHING_SLACK = 300.0
+_AVERAGED_TYPES = 4  # how many numbers of types, from the chosen one up, a prediction averages over
+_AVERAGED_VALUES = 2**21  # and the most memberships that it takes
+_SIDE_SECONDS, _SIDE_PASSES = 0.02, (40, 500)  # for the maximum likelihood at a Q that folds judge
+_PLAIN_SECONDS, _PLAIN_STARTS = 2.0, (2, 100)  # for the paper's method, which is not raced
 
 
 @dataclass(frozen=True)
-class Progress:
-    """A unit's output. Starts go by index."""
+class Finished:
+    """The identifiable version of a fit."""
 
-    ended: dict[int, float]  # the log-likelihoods of those that have ended
-    best: Climb | None  # the best of them
-    paused: dict[int, Climb]  # those that need another slice
+    z: Floats
+    a: Floats
+    log_likelihood: float
+    error: float
+
+
+@dataclass
+class _Board:
+    """What the plan knows so far."""
+
+    job: IdtmJob
+    observed: Observed
+    standing: Standing
+    found: dict[int, Found] = field(default_factory=dict)
+    trials: dict[int, list[folds.Trial]] = field(default_factory=dict)
+
+    def report(self, found: Found) -> None:
+        self.found[len(found.best.z)] = found
+        self.standing.best = self.best_so_far
+
+    def candidate(self, types: int, value: float | None = None) -> IdtmCandidate:
+        heldout = sum(trial.heldout for trial in self.trials[types]) if types in self.trials else None
+        return ladder.candidate(self.observed, types, self.found[types].best.value if value is None else value, heldout)
+
+    def scores(self) -> dict[int, float]:
+        criterion, rows = self.job.options.criterion, map(self.candidate, self.found)
+        return {row.types: row.heldout or 0.0 if criterion == "heldout" else -getattr(row, criterion) for row in rows}
+
+    def best_so_far(self) -> IdtmResult:
+        best = self.found[ladder.best_types(self.scores())].best
+        z, a = in_order(best.z, best.a)
+        return self.result(Finished(z, a, *_reported(self.observed, best)), [softened(self.observed, best)])
+
+    def result(self, fit: Finished, smoothed: list[Climb]) -> IdtmResult:
+        graph, observed, types = self.job.graph, self.observed, len(fit.z)
+        found = self.found[types]
+        values = np.array(found.values)
+        values[values == found.best.value] = fit.log_likelihood  # the optimiser's own values are a little rough
+        return IdtmResult(
+            options=self.job.options,
+            nodes=graph.nodes,
+            directed=observed.directed,
+            first_side=observed.first_side,
+            edges=observed.edges,
+            edge_gaps=to_gaps(observed.edge_keys()),
+            unobserved=len(observed.hidden_targets),
+            notes=graph.notes,
+            types=types,
+            memberships=fit.z.T,
+            connectivity=fit.a,
+            log_likelihood=fit.log_likelihood,
+            log_likelihood_error=fit.error,
+            converged=found.best.converged,
+            start_log_likelihoods=np.minimum(values, fit.log_likelihood),
+            starts_at_best=sum(value >= found.best.value * (1 + 1e-5) - 0.05 for value in found.values),
+            selection=tuple(self.candidate(q, fit.log_likelihood if q == types else None) for q in sorted(self.found)),
+            capped=not self.job.types and ladder.capped(observed.nodes, self.scores()),
+            folds=len(self.trials.get(types, ())),
+            smoothed=tuple(
+                IdtmParameters.model_construct(memberships=fit.z.T.copy(), connectivity=fit.a) for fit in smoothed
+            ),
+        )
 
 
 def best_fit(job: IdtmJob, standing: Standing) -> Plan[IdtmResult]:
-    observed, types = observe(job.graph, job.unobserved), job.options.types[0]
-    effort = _METHODS[job.options.method][1]
-    pass_seconds = _pass_seconds(observed, types) * effort.slowness
-    start_seconds = effort.usual_passes * pass_seconds
-    starts = job.options.starts or int(np.clip(_DEFAULT_SECONDS / start_seconds, *_DEFAULT_STARTS))
-    if types == 1 or len(observed.targets) in (0, observed.pairs):
-        flat = _flat_fit(observed, types)
-        return _result(job, observed, starts, flat, dict.fromkeys(range(starts), flat.log_likelihood))
-
-    passes = max(_LEAST_SLICE, int(_SLICE_SECONDS / pass_seconds))
-    group = max(1, int(_UNIT_SECONDS / start_seconds), min(starts // _ENOUGH_UNITS, passes // effort.usual_passes))
-    width = group * max(2, min(_ROUND_UNITS, _ROUND_VALUES // (types * observed.nodes)))
-    waiting: list[tuple[int, Climb | None]] = [(index, None) for index in range(starts)]
-    ended: dict[int, float] = {}
-    best: Climb | None = None
-    while waiting:
-        running, waiting = waiting[:width], waiting[width:]
-        done = sum(min(1, (passes + (climb.passes if climb else 0)) / effort.usual_passes) for _, climb in running)
-        standing.stage = f"fitting {types} types"
-        standing.fraction = max(standing.fraction, (len(ended) + done) / starts)
-        groups = [running[first : first + group] for first in range(0, len(running), group)]
-        seconds = min(start_seconds, passes * pass_seconds)
-        outputs = yield from each(unit(seconds * len(some), _advance, job, observed, some, passes) for some in groups)
-        paused = {index: climb for output in outputs for index, climb in output.paused.items()}
-        ended = ended | {index: value for output in outputs for index, value in output.ended.items()}
-        best = _highest([best, *(output.best for output in outputs)])
-        waiting = [*paused.items(), *waiting]
-        so_far = ended | {index: climb.log_likelihood for index, climb in paused.items()}
-        standing.best = partial(_result, job, observed, starts, _highest([best, *paused.values()]), so_far)
-    return _result(job, observed, starts, best, ended)
-
-
-def _advance(job: IdtmJob, observed: Observed, starts: list[tuple[int, Climb | None]], passes: int) -> Progress:
-    """Give each of some starts one slice."""
-    advance, effort = _METHODS[job.options.method]
-    ended, best, paused = {}, None, {}
-    for index, resumed in starts:
-        climb = advance(observed, resumed or _begin(job, observed, index), passes)
-        if climb.converged or climb.passes >= effort.most_passes:
-            ended[index], best = climb.log_likelihood, _highest([best, climb])
-        else:
-            paused[index] = climb
-    return Progress(ended, best, paused)
-
-
-def _begin(job: IdtmJob, observed: Observed, index: int) -> Climb:
-    if index == 0 and job.init is not None:
-        return given_start(observed, job.init.memberships.T, job.init.connectivity)
-    return drawn_start(observed, job.options.types[0], job.options.seed, index)
-
-
-def _highest(climbs: list[Climb | None]) -> Climb | None:
-    return max(filter(None, climbs), key=lambda climb: climb.log_likelihood, default=None)
-
-
-def _pass_seconds(observed: Observed, types: int) -> float:
-    """Guess from sizes alone, so that the plan is the same on every machine."""
-    return 3e-6 + (types + 2) * (3e-11 * observed.pairs + 1e-8 * observed.nodes) + 5e-10 * len(observed.targets)
-
-
-def _flat_fit(observed: Observed, types: int) -> Climb:
-    """Return one probability for every pair: the maximum for one type, and for an empty or a complete graph."""
-    edges, pairs = len(observed.targets), observed.pairs
-    value = sum(count * log(count / pairs) for count in (edges, pairs - edges) if count)
-    z, a = np.full((types, observed.nodes), 1 / types), np.full((types, types), edges / pairs)
-    return Climb(z, a, float(value), converged=True)
-
-
-def _result(job: IdtmJob, observed: Observed, starts: int, best: Climb | None, ended: dict[int, float]) -> IdtmResult:
-    assert best is not None
-    order = np.argsort(-best.z.sum(axis=1), kind="stable")
-    values = np.array([ended[index] for index in sorted(ended)])
-    return IdtmResult(
-        options=job.options.model_copy(update={"starts": starts}),
-        nodes=job.graph.nodes,
-        directed=observed.directed,
-        edges=len(observed.targets),
-        edge_gaps=to_gaps(
-            np.repeat(np.arange(observed.nodes) * observed.nodes, np.diff(observed.offsets)) + observed.targets
-        ),
-        selection=(IdtmCandidate(types=len(order), log_likelihood=best.log_likelihood, aic=0, bic=0),),
-        smoothed=(IdtmParameters(memberships=best.z.T, connectivity=best.a),),
-        unobserved=len(observed.hidden_targets),
-        notes=job.graph.notes,
-        types=len(order),
-        memberships=best.z[order].T,
-        connectivity=best.a[order][:, order],
-        log_likelihood=best.log_likelihood,
-        converged=best.converged,
-        start_log_likelihoods=values,
-        starts_at_best=int((values >= best.log_likelihood * (1 + 1e-6) - 0.05).sum()),
+    board = _Board(job, observe(job.graph, job.unobserved), standing)
+    observed, options = board.observed, job.options
+    end = 0.5 if options.standard_errors else 1.0
+    if len(job.types) == 1 or observed.edges in (0, observed.pairs):
+        types = min(job.types, default=1)
+        yield from _staged(standing, f"fitting {types} types", 0.95 * end, _maximum(board, types))
+    else:
+        yield from _staged(standing, "choosing the number of types", 0.6 * end, _compare(board))
+        types = ladder.best_types(board.scores())
+        if options.starts is None:
+            yield from _staged(standing, f"fitting {types} types", 0.95 * end, _maximum(board, types))
+    fit, smoothed = yield from _staged(standing, "smoothing", end, _finish(board, types))
+    result = board.result(fit, smoothed)
+    if not options.standard_errors:
+        return result
+    standing.best = lambda: result
+    z, a = yield from _staged(
+        standing, "standard errors", 1, standard_errors(observed, Climb(fit.z, fit.a), options.seed)
     )
+    return result.model_copy(update={"memberships_error": np.ascontiguousarray(z.T), "connectivity_error": a})
+
+
+def _staged(standing: Standing, stage: str, end: float, plan: Plan[T]) -> Plan[T]:
+    """Run a plan whose length is unknown. Its progress nears `end` as its rounds go by."""
+    cursor, begin = Cursor(plan), standing.fraction
+    while cursor.units:
+        standing.stage, standing.fraction = stage, end - (end - begin) * 4 / (5 + cursor.round)
+        cursor.advance((yield cursor.units))
+    standing.fraction = end
+    return cursor.result
+
+
+def _compare(board: _Board) -> Plan[None]:
+    """Try numbers of types, a wave at a time, until the list ends or the criterion has clearly peaked."""
+    job, observed = board.job, board.observed
+    hills = folds.make_folds(observed, job.options.seed) if job.options.criterion == "heldout" else []
+
+    def judged(types: int, below: int | None) -> Plan[None]:
+        if hills:
+            smaller = [trial.climb for trial in board.trials[below]] if below else [None] * len(hills)
+            board.trials[types] = yield from gather(
+                folds.trial(observed, hill, number, types, smaller[number], job.options.seed)
+                for number, hill in enumerate(hills)
+            )
+        yield from _maximum(board, types, thorough=False)
+
+    next_wave = partial(ladder.next_listed, job.types) if job.types else partial(ladder.next_open, observed.nodes)
+    while wave := next_wave(board.scores()):
+        below = [max((q for q in board.trials if 1 < q < types), default=None) for types in wave]
+        yield from gather(map(judged, wave, below))
+
+
+def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
+    """Search for the maximum likelihood at one Q, and put what is found on the board."""
+    job, observed, options = board.job, board.observed, board.job.options
+    search = Search(observed, types, options.seed, METHODS[options.method], board.report)
+    if job.init is not None and len(job.init.connectivity) == types:
+        search = replace(search, init=partial(given_start, observed, job.init.memberships.T, job.init.connectivity))
+    earlier = board.found.get(types)
+    if flat := flat_fit(observed, types):
+        board.report(Found(flat, (flat.value,) * (options.starts or 1)))
+    elif options.starts:
+        yield from every_start(search, options.starts)
+    elif search.method is not LBFGS:
+        if not earlier:
+            starts = _PLAIN_SECONDS / (search.method.usual_passes * search.pass_seconds)
+            yield from every_start(search, int(np.clip(starts, *_PLAIN_STARTS)))
+    elif thorough or types not in board.trials:
+        budget = racing_budget(observed, types) // (1 if thorough else 4)
+        yield from race(search, budget, [earlier.best] if earlier else [])
+    else:
+        passes, hill = (
+            int(np.clip(_SIDE_SECONDS / search.pass_seconds, *_SIDE_PASSES)),
+            Hill(observed, slack=RACING_SLACK),
+        )
+        climbs = yield from gather(climbed(hill, types, trial.climb, passes) for trial in board.trials[types])
+        board.report(Found(highest(climbs), tuple(climb.value for climb in climbs)))
+
+
+def _finish(board: _Board, types: int) -> Plan[tuple[Finished, list[Climb]]]:
+    """Make the best fit identifiable, and side by side, smooth it and the folds' fits on all of the data."""
+    observed, best = board.observed, board.found[types].best
+    averaged = sorted(q for q in board.trials if q >= types)[:_AVERAGED_TYPES]
+    members = [best, *(trial.climb for q in averaged for trial in board.trials[q])]
+    held = np.cumsum([member.z.size for member in members])
+    passes = _SHORT_SMOOTHING if board.job.options.starts and not averaged else _SMOOTHING
+    smoothings = [
+        unit(passes * pass_seconds(observed, len(member.z)), _smoothed, observed, member, passes, member is best)
+        for member in members[: max(1, int(held.searchsorted(_AVERAGED_VALUES)))]
+    ]
+    fit, *smoothed = yield [unit(10 * pass_seconds(observed, types), _identified, observed, best), *smoothings]
+    return fit, smoothed
+
+
+def _identified(observed: Observed, climb: Climb) -> Finished:
+    z, a = in_order(*identifiable(climb.z, climb.a, directed=observed.directed))
+    return Finished(z, a, *_reported(observed, replace(climb, z=z, a=a)))
+
+
+def _reported(observed: Observed, climb: Climb) -> tuple[float, float]:
+    return reported(observed, climb.z, climb.a) if climb.passes else (climb.value, 0.0)  # a flat fit's value is exact
+
+
+def _smoothed(observed: Observed, climb: Climb, passes: int, on_boundary: bool) -> Climb:
+    begin = replace(softened(observed, climb), passes=climb.passes) if on_boundary else climb
+    return lbfgs.advance(Hill(observed, SMOOTHING, slack=_SMOOTHING_SLACK), begin, passes)

@@ -3,15 +3,28 @@
 These keep every constraint, and a maximum on the boundary is an ordinary smooth one. The vector x holds v, then t.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.likelihood import FAST, log_likelihood
-from lacis.idtm.observed import Observed
+from lacis.idtm.likelihood import FAST, Terms, log_likelihood
 from lacis.idtm.pairs import FLOOR
 
+_FACTORS = 16  # memberships to one logarithm
 _TINY = 1e-12  # keeps memberships clear of subnormal numbers, on which processors are slow
+
+
+class Objective(NamedTuple):
+    """What is maximised, with the arrays that each evaluation overwrites."""
+
+    terms: Terms
+    smoothing: float
+    slack: float
+    z: Floats
+    a: Floats
+    work: Floats  # for three arrays like z
 
 
 def to_roots(z: Floats, a: Floats) -> Floats:
@@ -48,16 +61,19 @@ def normalise(x: Floats, z: Floats, a: Floats) -> None:
 
 
 @kernel
-def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Floats, scale: Floats) -> float:
-    """Return L at x. Fill in Z, A, the gradient, and as `scale` a rough inverse of each variable's curvature.
+def objective(goal: Objective, x: Floats, gradient: Floats, scale: Floats) -> float:
+    """Return L, plus any smoothing, at x. Fill in Z, A, the gradient, and as `scale` a rough inverse of each variable's curvature.
 
     The curvature of v grows with the expected degrees of the type and of the node, and that of t with the pairs
     between its two types. Each also grows with its slope, which is what bends a variable held at the boundary.
     """
+    z, a, smoothing, observed = goal.z, goal.a, goal.smoothing, goal.terms.observed
     types, nodes = z.shape
-    inverse, dz, da = from_roots(x, z, a), np.empty((types, nodes)), np.empty((types, types))
-    value = log_likelihood(observed, z, a, dz, da, FAST)
-    share = 1.0 if observed.directed else 0.5
+    inverse, dz, da = from_roots(x, z, a), goal.work[2], np.empty((types, types))
+    value = log_likelihood(goal.terms, z, a, dz, da, goal.work, FAST)
+    if smoothing:
+        value += _smooth(smoothing, z, a, dz, da)
+    share = (1.0 if observed.directed else 0.5) * (0.5 if observed.first_side else 1.0)
     sizes, type_degree, degree, mean_dz = np.zeros(types), np.zeros(types), np.zeros(nodes), np.zeros(nodes)
     for q in range(types):
         size = 0.0
@@ -69,7 +85,9 @@ def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Flo
             type_degree[q] += share * (a[q, r] + a[r, q]) * sizes[r]
             at = z.size + q * types + r
             gradient[at] = da[q, r] * np.sin(2 * x[at])
-            scale[at] = 1 / (1 + share * sizes[q] * sizes[r] + 2 * abs(da[q, r]))
+            scale[at] = 1 / (
+                1 + share * sizes[q] * sizes[r] + 2 * abs(da[q, r]) + 2 * smoothing / (a[q, r] * (1 - a[q, r]))
+            )
         for i in range(nodes):
             degree[i] += z[q, i] * type_degree[q]
             mean_dz[i] += z[q, i] * dz[q, i]
@@ -78,8 +96,26 @@ def objective(observed: Observed, x: Floats, z: Floats, a: Floats, gradient: Flo
         for i in range(nodes):
             slope = dz[q, i] - mean_dz[i]
             v_gradient[i] = 2 * v[i] * slope * inverse[i]
-            v_scale[i] = 1 / ((base + degree[i] / 2 + 2 * abs(slope)) * inverse[i])
+            v_scale[i] = z[q, i] / (((base + degree[i] / 2 + 2 * abs(slope)) * z[q, i] + 2 * smoothing) * inverse[i])
     return value
+
+
+@kernel
+def _smooth(weight: float, z: Floats, a: Floats, dz: Floats, da: Floats) -> float:
+    """Return `weight * (Σ log z + Σ log a(1 - a))`, and add to its gradients."""
+    types, nodes = z.shape
+    value, product = 0.0, np.ones(nodes)
+    for q in range(types):
+        for i in range(nodes):
+            dz[q, i] += weight / z[q, i]
+            product[i] *= z[q, i]
+        if q % _FACTORS == _FACTORS - 1 or q == types - 1:
+            for i in range(nodes):
+                value, product[i] = value + np.log(product[i]), 1.0
+        for r in range(types):
+            value += np.log(a[q, r] * (1 - a[q, r]))
+            da[q, r] += weight * (1 / a[q, r] - 1 / (1 - a[q, r]))
+    return weight * value
 
 
 @kernel

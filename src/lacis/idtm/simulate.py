@@ -64,7 +64,7 @@ def simulate_idtm(
     IdtmParameters(memberships=z, connectivity=a).check_fit(settings.nodes, settings.types, directed=settings.directed)
     z = z / z.sum(axis=1, keepdims=True)
     a = _scaled(z, a, settings)
-    sources, targets = _drawn_edges(rng, z, a, directed=settings.directed)
+    sources, targets = drawn_edges(rng, z, a, directed=settings.directed)
     graph = Graph(nodes=Nodes(count=settings.nodes), sources=sources, targets=targets, directed=settings.directed)
     return SimulatedGraph(graph, frames.memberships(graph.nodes, z), frames.connectivity(a))
 
@@ -89,7 +89,7 @@ def _scaled(z: Floats, a: Floats, settings: IdtmSimulation) -> Floats:
     return np.minimum(a, 1)
 
 
-def _drawn_edges(rng: np.random.Generator, z: Floats, a: Floats, *, directed: bool) -> tuple[Any, Any]:
+def drawn_edges(rng: np.random.Generator, z: Floats, a: Floats, *, directed: bool) -> tuple[Any, Any]:
     """Propose each pair a Poisson number of times, with mean `boost * p`, and thin the proposed pairs down to p.
 
     Proposals need no visit to each pair, since their means factor over the target's type. `boost` is the least for

@@ -3,31 +3,30 @@
 import numpy as np
 
 from lacis.arrays import Floats
-from lacis.idtm.climb import Climb
-from lacis.idtm.likelihood import EXACT, exact_log_likelihood, log_likelihood, negligible
-from lacis.idtm.observed import Observed
+from lacis.idtm.climb import Climb, Hill
+from lacis.idtm.likelihood import evaluate, negligible, terms_near
 from lacis.idtm.pairs import FLOOR
 
 _SHARES = (1.0, 0.5, 0.25, 0.1)  # the points tried along the segment
 _SHRINK = 0.7
 
 
-def advance(observed: Observed, climb: Climb, passes: int) -> Climb:
-    """Climb until converged, or for about this many passes."""
+def advance(hill: Hill, climb: Climb, passes: int) -> Climb:
+    """Climb until converged, or for about this many passes. The hill must have no smoothing."""
     z, a, radius, used, converged = climb.z, climb.a, climb.radius, 0, False
-    dz, da = np.empty(z.shape), np.empty(a.shape)
+    terms = terms_near(hill.observed, z, a, hill.kept)
     while used < passes and not converged:
-        value = log_likelihood(observed, z, a, dz, da, EXACT)
+        value, dz, da = evaluate(terms, z, a)
         top_z, top_a = solve_linear_program(z, a, dz, da, radius)
         promised = np.vdot(dz, top_z - z) + np.vdot(da, top_a - a)
         points = [(z + share * (top_z - z), a + share * (top_a - a)) for share in _SHARES]
-        values = [exact_log_likelihood(observed, *point) for point in points]
+        values = [evaluate(terms, *point)[0] for point in points]
         best = int(np.argmax(values))
         if values[best] <= value or _SHARES[best] < 0.5:
             radius *= _SHRINK
         if values[best] > value:
             (z, a), value = points[best], values[best]
-        used, converged = used + 1 + len(_SHARES), bool(promised < negligible(value))
+        used, converged = used + 1 + len(_SHARES), bool(promised < hill.slack * negligible(value))
     return Climb(z, a, value, converged, climb.passes + used, radius)
 
 

@@ -1,137 +1,107 @@
 """Where climbs begin. Local maxima are far apart, so the starts differ in kind as well as in their draws."""
 
+from math import log2
+
 import numpy as np
-from numpy.typing import NDArray
 
 from lacis.arrays import Floats
-from lacis.compiled import kernel
 from lacis.idtm.climb import Climb
+from lacis.idtm.neighbours import neighbour_sums
 from lacis.idtm.observed import Observed
-from lacis.jobs.plan import generator
+from lacis.idtm.options import SMOOTHING
+from lacis.idtm.pairs import FLOOR
+from lacis.idtm.spectral import k_means, spectral_profiles
 
 _NUDGE = 1e-3
-# Starts take these in turn: steps towards the eigenvectors (none gives random groups), and whether to cluster the
-# nodes by direction alone, which finds communities, or also by length, which tells hubs from the rest.
-_KINDS = ((12, True), (12, False), (3, True), (0, False))
-_LLOYD_STEPS = 8
+_EVEN = ("communities", "lengths", "rough", "hubs", "communities", "lengths", "random", "roles")
+_SKEWED = ("hubs", "roles", "lengths", "communities", "hubs", "roles", "rough", "random")
+_SKEW = 1.0  # the degrees' variance over their squared mean, above which hubs shape the likelihood
+_ROUGH_STEPS = 3
 
 
 def given_start(observed: Observed, z: Floats, a: Floats) -> Climb:
     """Return Z (types x nodes) and A moved just off the boundary, where a free variable has no slope."""
     z = (1 - _NUDGE) * z / z.sum(axis=0) + _NUDGE / len(z)
-    a = a if observed.directed else (a + a.T) / 2
-    density = len(observed.targets) / observed.pairs
-    return Climb(np.ascontiguousarray(z), np.clip(a, max(_NUDGE * density, 1e-8), 1 - _NUDGE))
+    return _inside(observed, z, a)
 
 
-def drawn_start(observed: Observed, types: int, seed: int, index: int) -> Climb:
-    """Return a start: groups from a spectral clustering or at random, blurred, and the edge densities between them."""
-    rng, shape = generator(seed, types, index), (types, observed.nodes)
-    steps, ignore_degree = _KINDS[index % len(_KINDS)]
-    if steps:
-        profiles = _spectral_profiles(observed, rng.standard_normal(shape), steps)
-        if ignore_degree:
-            profiles /= np.sqrt((profiles * profiles).sum(axis=0)) + 1e-12
-        groups = _k_means(profiles, rng.random(types))
+def softened(observed: Observed, climb: Climb) -> Climb:
+    """Return a fit moved off the boundary by about as much as smoothing would move it."""
+    sizes = climb.z.sum(axis=1)
+    degrees = sizes @ (climb.a + climb.a.T) / (2 - observed.directed)
+    z = climb.z + SMOOTHING / (1 + degrees[:, None] + degrees @ climb.z)
+    margin = SMOOTHING / (1 + np.outer(sizes, sizes))
+    return Climb(z / z.sum(axis=0), (climb.a + margin) / (1 + 2 * margin))
+
+
+def drawn_start(observed: Observed, types: int, rng: np.random.Generator, index: int) -> Climb:
+    """Return a start of two types or more. Its index decides its kind."""
+    degrees = observed.degrees()
+    total = degrees.sum(axis=0)
+    skewed = observed.first_side or total @ total * observed.nodes > (1 + _SKEW) * total.sum() ** 2
+    kind = (_SKEWED if skewed else _EVEN)[index % len(_EVEN)]
+    if kind == "roles" and types > 2 and (observed.directed or observed.first_side):
+        return _with_hubs(observed, _role_shares(observed, types - 1, rng), degrees)
+    if kind in ("hubs", "roles"):
+        shares = _groups(_profiles(observed, types - 1, rng), types - 1, rng)
+        return _with_hubs(observed, np.stack((shares, shares)), degrees)
+    if kind == "random":
+        z = _blurred(rng.integers(types, size=observed.nodes), types, rng)
     else:
-        groups = rng.integers(types, size=observed.nodes)
-    blur = rng.uniform(0.05, 0.5)
-    z = rng.standard_exponential(shape)
+        z = _groups(_profiles(observed, types, rng, rough=kind == "rough"), types, rng, lengths=kind == "lengths")
+    return _inside(observed, z, _densities(observed, z, z, z))
+
+
+def _profiles(observed: Observed, axes: int, rng: np.random.Generator, *, rough: bool = False) -> Floats:
+    # A random vector's overlap with an eigenvector falls with the graph's size, and each step multiplies it.
+    steps = _ROUGH_STEPS if rough else max(12, round(4 * log2(observed.nodes)) - 16)
+    return spectral_profiles(observed, rng.standard_normal((axes, observed.nodes)), steps)
+
+
+def _groups(profiles: Floats, count: int, rng: np.random.Generator, *, lengths: bool = False) -> Floats:
+    """Cluster nodes by direction alone, which finds communities, or also by length, which tells hubs from the rest."""
+    points = profiles if lengths else profiles / (np.sqrt((profiles * profiles).sum(axis=0)) + 1e-12)
+    return _blurred(k_means(points, rng.random(count)), count, rng)
+
+
+def _blurred(groups: np.ndarray[tuple[int, ...], np.dtype[np.int64]], count: int, rng: np.random.Generator) -> Floats:
+    blur, z = rng.uniform(0.05, 0.5), rng.standard_exponential((count, len(groups)))
     z *= blur / z.sum(axis=0)
-    z[groups, np.arange(observed.nodes)] += 1 - blur
-    sizes = z.sum(axis=1)
-    edges = z @ _neighbour_sums(observed, z)[:types].T
-    return given_start(observed, z, edges * (1 if observed.directed else 2) / np.outer(sizes, sizes))
+    z[groups, np.arange(len(groups))] += 1 - blur
+    return z
 
 
-@kernel
-def _neighbour_sums(observed: Observed, values: Floats) -> Floats:
-    """Return each row of values summed over every node's targets, and below those, over its sources."""
-    rows, nodes = values.shape
-    sums = np.zeros((2 * rows, nodes))
-    for row in range(rows):
-        for node in range(nodes):
-            own, total = values[row, node], 0.0
-            for edge in range(observed.offsets[node], observed.offsets[node + 1]):
-                other = np.uint32(observed.targets[np.uint64(edge)])
-                total += values[row, other]
-                sums[rows + row, other] += own
-            sums[row, node] = total
-    return sums
+def _role_shares(observed: Observed, count: int, rng: np.random.Generator) -> Floats:
+    """Return some groups of senders and others of receivers: in a bipartite graph, of each side."""
+    senders = (count + int(rng.integers(2))) // 2
+    profiles, shares = _profiles(observed, -(-count // 2), rng), np.zeros((2, count, observed.nodes))
+    outgoing, incoming = np.split(profiles, 2) if observed.directed else np.split(neighbour_sums(observed, profiles), 2)
+    shares[0, :senders] = _groups(outgoing, senders, rng)
+    shares[1, senders:] = _groups(incoming, count - senders, rng)
+    return shares
 
 
-@kernel
-def _spectral_profiles(observed: Observed, basis: Floats, steps: int) -> Floats:
-    """Turn a random basis towards the leading eigenvectors of the normalised adjacency, by subspace iteration.
+def _with_hubs(observed: Observed, shares: Floats, degrees: Floats) -> Climb:
+    """Return a start that imitates degree correction: each group's ideal type is its top hub, and one type is idle.
 
-    Return what each node's edges see of it: outgoing and incoming edges apart, if the graph is directed.
+    `shares` divides each node's outgoing edges among the groups, and likewise its incoming ones.
     """
-    rows, nodes = basis.shape
-    degrees, weights = _neighbour_sums(observed, np.ones((1, nodes))), np.empty(nodes)
-    for i in range(nodes):  # adding the mean degree keeps the eigenvectors off small dangling trees
-        weights[i] = degrees[0, i] + degrees[1, i] + 2 * len(observed.targets) / nodes
-    for _ in range(steps):
-        sums = _neighbour_sums(observed, basis)
-        for row in range(rows):
-            for i in range(nodes):
-                basis[row, i] = (sums[row, i] + sums[rows + row, i]) / weights[i]
-            for earlier in range(row):  # Gram-Schmidt
-                overlap = _overlap(basis[row], basis[earlier], weights)
-                for i in range(nodes):
-                    basis[row, i] -= overlap * basis[earlier, i]
-            length = np.sqrt(_overlap(basis[row], basis[row], weights)) + 1e-100
-            for i in range(nodes):
-                basis[row, i] /= length
-    sums = _neighbour_sums(observed, basis)
-    if observed.directed:
-        return sums
-    for row in range(rows):
-        for i in range(nodes):
-            sums[row, i] += sums[rows + row, i]
-    return sums[:rows]
+    ends = shares[0] * (degrees[0] + 0.1) + shares[1] * (degrees[1] + 0.1)
+    z = ends / (1.1 * ends.max(axis=1, keepdims=True))
+    z /= np.maximum(1, 1.01 * z.sum(axis=0))
+    a = np.zeros((len(z) + 1, len(z) + 1))
+    a[:-1, :-1] = _densities(observed, shares[0], shares[1], z)
+    return _inside(observed, np.vstack((z, 1 - z.sum(axis=0))), a + 0.01 * observed.edges / observed.pairs)
 
 
-@kernel
-def _overlap(left: Floats, right: Floats, weights: Floats) -> float:
-    total = 0.0
-    for i in range(len(weights)):
-        total += weights[i] * left[i] * right[i]
-    return total
+def _densities(observed: Observed, outgoing: Floats, incoming: Floats, z: Floats) -> Floats:
+    """Return the A under which Z expects as many edges between types as there are, when their ends are shared so."""
+    pairs = np.outer(z[:, : observed.first_side or None].sum(axis=1), z[:, observed.first_side :].sum(axis=1))
+    edges = outgoing @ neighbour_sums(observed, incoming)[: len(z)].T
+    return (edges if observed.directed else edges + edges.T) / (pairs + pairs.T if observed.first_side else pairs)
 
 
-@kernel
-def _k_means(points: Floats, draws: Floats) -> NDArray[np.int64]:
-    """Group the columns of `points` by k-means++, with one uniform draw for each group."""
-    (axes, count), groups = points.shape, len(draws)
-    centres, labels, nearest = np.empty((groups, axes)), np.zeros(count, np.int64), np.full(count, 1e30)
-    for group in range(groups):
-        chosen, left = 0, draws[group] * nearest.sum() - nearest[0]
-        while left > 0 and chosen < count - 1:
-            chosen += 1
-            left -= nearest[chosen]
-        for axis in range(axes):
-            centres[group, axis] = points[axis, chosen]
-        _claim(points, centres, group, labels, nearest)
-    for _ in range(_LLOYD_STEPS):
-        members = np.zeros(groups)
-        for i in range(count):
-            group, nearest[i] = labels[i], 1e30
-            members[group] += 1
-            for axis in range(axes):
-                centres[group, axis] += (points[axis, i] - centres[group, axis]) / members[group]
-        for group in range(groups):
-            _claim(points, centres, group, labels, nearest)
-    return labels
-
-
-@kernel
-def _claim(points: Floats, centres: Floats, group: int, labels: NDArray[np.int64], nearest: Floats) -> None:
-    """Move into a group the points that are nearer to its centre than to any so far."""
-    distances = np.zeros(len(labels))
-    for axis in range(len(points)):
-        for i in range(len(labels)):
-            gap = points[axis, i] - centres[group, axis]
-            distances[i] += gap * gap
-    for i in range(len(labels)):
-        if distances[i] < nearest[i]:
-            labels[i], nearest[i] = group, distances[i]
+def _inside(observed: Observed, z: Floats, a: Floats) -> Climb:
+    a = a if observed.directed else (a + a.T) / 2
+    least = max(_NUDGE * observed.edges / observed.pairs, 10 * FLOOR)
+    return Climb(np.ascontiguousarray(z), np.clip(a, least, 1 - _NUDGE))

@@ -1,0 +1,96 @@
+"""Cross-validation: smoothed fits to part of the data, scored on the rest."""
+
+from dataclasses import dataclass
+from functools import partial
+from math import log
+
+import numpy as np
+
+from lacis.idtm import moves
+from lacis.idtm.climb import Climb, Hill
+from lacis.idtm.effort import pass_seconds
+from lacis.idtm.likelihood import evaluate, terms_near
+from lacis.idtm.observed import Observed
+from lacis.idtm.options import SMOOTHING
+from lacis.idtm.pairs import FLOOR
+from lacis.idtm.search import climbed, flat_fit, highest
+from lacis.idtm.starts import drawn_start, softened
+from lacis.idtm.streams import Stream
+from lacis.jobs.plan import Plan, gather, generator, one, unit
+
+_PARTS = 5
+_SLACK = 300.0
+_PASSES = (60, 200)  # least and most
+_STARTS = (1, 4)  # drawn ones
+_SECONDS = 5e-4  # graphs whose passes are quicker than this get more folds, starts and passes
+_MASKED_DENSITY, _MASKED_NODES = 0.02, 2_000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A fold's best fit at one Q."""
+
+    climb: Climb
+    heldout: float
+
+
+def make_folds(observed: Observed, seed: int) -> list[Hill]:
+    """Return what each fold is fitted to: all but a fifth of the pairs, or all but a fifth of the edges.
+
+    A list of hidden pairs grows with n². So a sparse or large graph is thinned instead: a held-out edge looks like
+    no edge, which leaves a graph of the same model with each probability cut by a fifth.
+    """
+    rng, nodes, edges, hidden = (
+        generator(seed, Stream.FOLDS),
+        observed.nodes,
+        observed.edge_keys(),
+        observed.hidden_keys(),
+    )
+    folds = range(int(np.clip(_room(observed), 1, _PARTS)))
+    smoothed = partial(Hill, smoothing=SMOOTHING, slack=_SLACK)
+    if observed.edges < _MASKED_DENSITY * observed.pairs or nodes > _MASKED_NODES:
+        parts = rng.permutation(len(edges)) % _PARTS
+        return [smoothed(observed.listing(edges[parts != fold], hidden), kept=1 - 1 / _PARTS) for fold in folds]
+    parts = np.full(nodes * nodes, -1, np.int8)
+    counted = observed.possible(*np.ogrid[:nodes, :nodes]).ravel()
+    counted[hidden] = False
+    parts[counted] = rng.permutation(observed.pairs) % _PARTS
+    hills = [smoothed(observed.listing(edges, np.sort(np.r_[hidden, np.flatnonzero(parts == fold)]))) for fold in folds]
+    return [hill for hill in hills if 0 < hill.observed.pairs < observed.pairs]
+
+
+def trial(whole: Observed, fold: Hill, number: int, types: int, smaller: Climb | None, seed: int) -> Plan[Trial]:
+    """Fit a fold, from drawn starts and by splitting its own fit with fewer types, and score the best."""
+    room = _room(whole)
+    if flat := flat_fit(fold.observed, types):
+        best = softened(fold.observed, Climb(flat.z, np.clip(flat.a / fold.kept, FLOOR, 1 - FLOOR)))
+    else:
+        starts = range(-(smaller is not None), int(np.clip(room, *_STARTS)))
+        passes = int(np.clip(_PASSES[0] * room, *_PASSES))
+        begins = (partial(_begin, fold, types, smaller, seed, number, index) for index in starts)
+        best = highest((yield from gather(climbed(fold, types, begin, passes) for begin in begins)))
+    return Trial(best, (yield from one(unit(5 * pass_seconds(whole, types), heldout, whole, fold, best))))
+
+
+def heldout(whole: Observed, fold: Hill, fit: Climb) -> float:
+    """Return the log-probability of the whole graph given the fold's part of it."""
+    terms = terms_near(whole, fit.z, fit.a)
+    core = fold.observed.among(terms.heavy) if terms.series else fold.observed
+    seen = terms._replace(observed=fold.observed, kept=fold.kept, core=core)
+    value = evaluate(terms, fit.z, fit.a)[0] - evaluate(seen, fit.z, fit.a)[0]
+    if fold.kept < 1:  # the chance of this thinning
+        value += fold.observed.edges * log(fold.kept) + (whole.edges - fold.observed.edges) * log(1 - fold.kept)
+    return value
+
+
+def _begin(fold: Hill, types: int, smaller: Climb | None, seed: int, number: int, index: int) -> Climb:
+    rng = generator(seed, Stream.FOLD_START, number, types, index + 1)
+    if smaller is None or index >= 0:
+        return drawn_start(fold.observed, types, rng, index)
+    while len(smaller.z) < types:
+        smaller = moves.split(fold.observed, smaller, rng)
+    return smaller
+
+
+def _room(observed: Observed) -> float:
+    return _SECONDS / pass_seconds(observed, 8)
