@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from lacis.data.graph import Graph
@@ -17,6 +18,26 @@ def test_a_bare_list_is_simplified_and_given_a_direction(listed, directed, kept)
     sources, targets = zip(*listed, strict=True)
     graph = Graph.checked({"nodes": {"count": 3}, "sources": sources, "targets": targets})
     assert (graph.directed, list(zip(graph.sources, graph.targets, strict=True))) == (directed, kept)
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_a_long_list_keeps_each_edge_once(directed):
+    ends = np.random.default_rng(0).integers(0, 300, (100_000, 2))
+    graph = Graph.checked({"nodes": {"count": 300}, "sources": ends[:, 0], "targets": ends[:, 1], "directed": directed})
+    expected = sorted({(a, b) if directed or a < b else (b, a) for a, b in ends.tolist() if a != b})
+    assert list(zip(graph.sources.tolist(), graph.targets.tolist(), strict=True)) == expected
+
+
+def test_an_edge_within_a_side_is_refused():
+    with pytest.raises(InputError, match=r"first_side: .*0 and 1"):
+        Graph.checked({"nodes": {"count": 3}, "sources": [0, 0], "targets": [2, 1], "first_side": 2})
+
+
+def test_covariates_must_match_their_names_and_get_columns():
+    fields = {"species": ["a"], "values": [[0], [1]], "covariates": [[1.0], [np.nan]]}
+    with pytest.raises(InputError, match="covariates: must have 2 rows"):
+        Survey.checked(fields)
+    assert Survey.checked({**fields, "covariate_names": ["heat"]}).columns.covariates[0].column == "heat"
 
 
 def test_an_edge_to_no_node_is_refused():

@@ -1,4 +1,6 @@
 import json
+import math
+import re
 import subprocess
 import sys
 from typing import Literal
@@ -65,6 +67,38 @@ def test_a_bad_folder_is_refused_before_fitting(run, monkeypatch, out):
     monkeypatch.setattr("lacis.api.run", lambda *_: pytest.fail("the fit began"))
     code, _, err = run(f"idtm g.csv --types 1 --out {out}")
     assert (code, err[:11]) == (2, "error: out:")
+
+
+@pytest.mark.parametrize("flag", ["--deadline 5", "--expire-after 5", "--reuse", "--no-reuse"])
+def test_a_term_needs_a_server(run, flag):
+    code, _, err = run(f"idtm g.csv {flag}")
+    assert (code, "needs --server" in err) == (2, True)
+
+
+def test_terms_and_unobserved_pairs_go_to_the_service(run, monkeypatch, tmp_path):
+    sent = []
+
+    def run_remotely(kind, sources, options, server, on_progress):
+        sent.append(options)
+        yield lacis.InputError("graph", "refused")
+
+    monkeypatch.setattr("lacis_cli.remote.run_remotely", run_remotely)
+    (tmp_path / "u.csv").write_text("a,c\n")
+    run("idtm g.csv --server 127.0.0.1:1 --deadline 5 --no-reuse --unobserved u.csv")
+    assert sent == [{"deadline": "5", "reuse": False, "unobserved": [("a", "c")]}]
+
+
+def test_unobserved_pairs_are_left_out(run, tmp_path):
+    (tmp_path / "u.csv").write_text("source,target\na,c\nd,a\n")
+    _, out, _ = run("idtm g.csv --types 1 --unobserved u.csv --jobs 1 --json")
+    assert json.loads(out)["log_likelihood"] == pytest.approx(3 * math.log(3 / 4) + math.log(1 / 4), abs=1e-4)
+
+
+@pytest.mark.parametrize("command", ["", "idtm", "ldbn", "simulate", "simulate idtm", "simulate ldbn"])
+def test_the_examples_in_the_help_parse(run, command):
+    examples = re.findall(r"^ +lacis ([^>\n]+)", run(f"{command} --help")[1].partition("Examples:")[2], re.MULTILINE)
+    assert examples
+    assert [example for example in examples if run(f"{example} --help")[0]] == []
 
 
 def test_an_interrupt_is_clean(run, monkeypatch, tmp_path):

@@ -8,26 +8,8 @@ import pytest
 from scipy import sparse
 
 from lacis.errors import InputError
-from lacis.readers.graphs import read_graph
-from lacis.readers.layout import GraphLayout
-
-
-def read(source, /, **layout):
-    return read_graph(source, GraphLayout.checked(layout))
-
-
-def edges(graph):
-    names = graph.nodes.names or range(graph.nodes.count)
-    return {(names[i], names[j]) for i, j in zip(graph.sources, graph.targets, strict=True)}
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="edges.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return tmp_path / name
-
-    return write
+from tests.readers.reading import edges
+from tests.readers.reading import graph_of as read
 
 
 @pytest.mark.parametrize("form", [np.array, np.asfortranarray, np.ndarray.tolist, sparse.coo_array, lambda x: x > 0])
@@ -53,7 +35,7 @@ def test_a_matrix_gives_its_entries_above_zero(form, symmetric, directed):
         ([["a", "b"], ["c", "d"]], "real numbers"),
         (None, "must be a path"),
         (pd.DataFrame({"source": ["a", None], "target": ["b", "c"]}), "row 1.*blank"),
-        (nx.to_pandas_adjacency(nx.path_graph(3)), "matrix|list of edges"),
+        (pd.DataFrame(np.eye(3)), "--matrix"),
     ],
 )
 def test_bad_objects_are_refused(source, cause):
@@ -129,7 +111,12 @@ def test_options_choose_the_columns_and_the_nodes(file):
         ("fungus,tree\na,b\nb,c\n", "line 1.*--header"),
         ("source,target\na,b\n#c,d\n", "line 3.*comment"),
         ("target,weight\na,2\nb,3\n", "list of edges"),
-        ("0,1,1\n1,0,0\n1,0,0\n", "list of edges"),
+        ("0,3,2\n3,0,5\n2,5,0\n", "line 1.*--matrix"),
+        (",a,b\na,0,1\nc,1,0\n", "--bipartite.*--no-bipartite"),
+        ("x,p,q,r\na,0,1,about 1\nb,1,0,1\nc,1,0,0\n", "line 2, column 'r'.*not a number"),
+        ("x,p,q\na,0,\nb,1,1\n", "line 2, column 'q'.*blank"),
+        ("x,p,q\na,0,1\nb,1,1\nTotal,1,1\n", "'Total'"),
+        ("x,p,q\na,0,1\na,1,1\n", "'a' twice"),
         ("source,target\né,b\n".encode("cp1252"), "line 2.*UTF-8"),
     ],
 )

@@ -3,22 +3,8 @@ import pandas as pd
 import pytest
 
 from lacis.errors import InputError
-from lacis.readers.layout import SurveyLayout
 from lacis.readers.levels import read_levels
-from lacis.readers.surveys import read_survey
-
-
-def read(source, **layout):
-    return read_survey(source, SurveyLayout.checked(layout))
-
-
-@pytest.fixture
-def file(tmp_path):
-    def write(content, name="survey.csv"):
-        (tmp_path / name).write_bytes(content.encode())
-        return tmp_path / name
-
-    return write
+from tests.readers.reading import survey_of as read
 
 
 @pytest.mark.parametrize(
@@ -87,6 +73,8 @@ def test_roles_are_chosen_and_listed(file):
         ("date,a\n2020-01-01,0\n2020-01-20,1\n2020-03-02,1\n", "step: .*irregular"),
         ("date,a\n01/02/2020,0\n01/03/2020,1\n", "line 2.*day or the month first"),
         ("site,time,a\nAP,1,0\nap,2,1\n", "line 3.*letter case"),
+        ("site,time,a\nAP,1,0\nAP.,2,1\n", "line 3.*one way"),
+        ('time,a,b\n1,"0,5",1.200\n', "line 2.*1200 or 1,200"),
         ("time,protected,a\n1,,0\n", "protected: .*line 2"),
     ],
 )

@@ -25,7 +25,9 @@ class Nodes(Record):
     def _one_name_each(self) -> Self:
         if self.names and len(self.names) != self.count:
             raise InputError("names", f"there are {len(self.names)} names for {self.count} nodes")
-        if len(set(self.names)) < len(self.names):
+        # Sorting hashes is quicker than filling a set with a million names.
+        hashes = np.sort(np.fromiter(map(hash, self.names), np.int64, len(self.names))) if self.names else None
+        if hashes is not None and not _firsts(hashes).all() and len(set(self.names)) < len(self.names):
             raise InputError("names", f"two nodes are called {Counter(self.names).most_common(1)[0][0]!r}")
         return self
 

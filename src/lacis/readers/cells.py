@@ -19,6 +19,7 @@ _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present"), 1.0) | dict.fromk
     ("no", "n", "false", "f", "absent"), 0.0
 )
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE)
+_GROUPING = re.compile(r"(?<=\d) (?=\d{3}\b)")
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -33,6 +34,11 @@ def key(name: Any) -> str:
     """Return a column's name without its letter case, spaces and punctuation."""
     text = tidy(str(name)).casefold()
     return text if text.isalnum() else "".join(filter(str.isalnum, text))
+
+
+def loose(name: str) -> str:
+    """Return what is left of a name without the slips of typing: letter case, width, spacing and a last full stop."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().rstrip(".").split())
 
 
 def text(cell: Any) -> str:
@@ -61,7 +67,7 @@ def number(cell: Any, decimal: str = ".", *, answers: bool = False) -> float:
             return math.nan if pd.isna(cell) else float(cell)
         except (TypeError, ValueError):
             raise ValueError(f"{cell!r} is not a number") from None
-    text = tidy(cell).casefold().replace("−", "-")
+    text = _GROUPING.sub("", unicodedata.normalize("NFKC", tidy(cell)).casefold().replace("−", "-"))
     if text in _MISSING:
         return math.nan
     if answers and text in _ANSWERS:

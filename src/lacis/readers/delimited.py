@@ -18,10 +18,9 @@ import pandas as pd
 
 from lacis.errors import InputError
 from lacis.readers import cells, files, packed
-from lacis.readers.tables import Header, Table
+from lacis.readers.tables import WIDE, Header, Table
 
 _SAMPLE = 60  # lines, or fewer if they are long
-_WIDE = 200  # columns
 _SAMPLE_BYTES = 2**13
 _COMMENT = re.compile(r"[#%]+(\s|$)|[#%]{2}")
 _MARKED_LINE = re.compile(rb"^[ \t]*[#%].*", re.MULTILINE)
@@ -117,17 +116,15 @@ class TextFile:
 
     def _parse(self, above: int, width: int, text: Collection[int], kind: Any) -> pd.DataFrame:
         # Rarer words for a missing value are read cell by cell: listing them here slows every file.
-        options: dict[str, Any] = {"na_values": ["", "NA"]}
-        if width > _WIDE and kind is object:  # given any type, pandas spends time on every column
-            options["converters"] = dict.fromkeys(text, lambda cell: cell or None)
-        else:
-            options["dtype"] = dict.fromkeys(text, kind)
-            options["na_values"] = {column: [""] if column in text else ["", "NA"] for column in range(width)}
+        blanks = {column: [""] if column in text else ["", "NA"] for column in range(width)}
+        # Given any type, pandas spends time on every column.
+        slow = width > WIDE and kind is object
+        options = {"converters": dict.fromkeys(text, str)} if slow else {"dtype": dict.fromkeys(text, kind)}
         stream = io.BytesIO(self._data)
         stream.seek(self._start(above))
         try:
             with _strictly():
-                return self._read_csv(stream, width, **options)
+                return self._read_csv(stream, width, na_values=blanks, **options)
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             self._check_widths(above, 0, width)
             if (widest := max(len(row) for _, row in self._rows(above))) > width:  # blank cells at the end of a row
@@ -142,7 +139,7 @@ class TextFile:
             index_col=False,
             keep_default_na=False,
             skipinitialspace=True,
-            decimal="." if self.separator == "," else self.decimal,
+            decimal=self.decimal,
             **options,
         )
         return frame

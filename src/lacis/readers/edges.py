@@ -27,15 +27,17 @@ def from_file(file: TextFile, layout: GraphLayout) -> Graph:
     ends = _end_columns(Header(file.first if header else [""] * len(file.first)), layout, file.path)
     table = file.table(header=bool(header), text=ends, filled=0, pack=True)
     names, sources, targets = _number_nodes(table, ends, tidy=True)
-    if header is None and len(sources) > 1:
+    if header is None and (len(sources) > 1 or len(file.first) > 3):
         first = (sources[0], targets[0])
         if not np.isin(sources[1:], first).any() and not np.isin(targets[1:], first).any():
             cause = f"cannot tell whether {listing(file.first)} is a header or an edge: pass --header or --no-header"
             raise file.fault(file.first_line, cause)
     if table.frame[ends[0]].dtype.kind != "i":
         _refuse_commented_edges(table, ends[0], names, sources, targets)
-        if alike := len(names) - len(set(map(str.casefold, names))):
-            file.notes.append(f"Names that differ from another only in letter case, and stay distinct: {alike:,}.")
+        if alike := len(names) - len(set(map(cells.loose, names))):
+            file.notes.append(
+                f"Names that differ from another only in letter case or the like, and stay distinct: {alike:,}."
+            )
     return _graph(table, ends, list(map(str, names)), sources, targets, layout, file.notes)
 
 
@@ -112,6 +114,8 @@ def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[l
         codes, distinct = [column.array.codes for column in series], series[0].cat.categories.tolist()
     else:
         columns = [column.to_numpy() for column in series]
+        for column in columns if tidy else ():  # a file's are ours, and the graph need not copy them
+            column.flags.writeable = True
         if all(column.dtype.kind == "i" and column.min() >= 0 for column in columns):
             highest = max(int(column.max()) for column in columns)
             if highest < 8 * len(table.frame) + 2**16:

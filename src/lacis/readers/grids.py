@@ -16,31 +16,40 @@ from lacis.readers.layout import GraphLayout
 from lacis.readers.nodes import renamed, two_sides
 from lacis.readers.tables import Table
 
-_EMPTY = {"0", "0.0", "0,0", "0.000000000000000000e+00", *cells.MISSING}
-
 
 def is_matrix(file: TextFile) -> bool:
     """Tell a matrix from a list of edges by its first rows, or say that it cannot be told."""
     first, rows = file.first, file.sample
-    width, body = max(map(len, (first, *rows))), [cell for row in rows for cell in row[1:]]
-    if width < 3 or not rows or not all(cells.is_number(cell) or cell in cells.MISSING for cell in set(body)):
+    width = max(map(len, (first, *rows)))
+    if width < 3 or not rows:
         return False
-    starts = [row[0] for row in rows]
-    named, distinct = not any(map(cells.is_number, starts)), len(set(starts)) == len(starts)
-    binary = set(body) <= {"1", "1.0", *_EMPTY}
-    if distinct and len(rows) > 1 and set(starts) <= set(first[-width + 1 :]) and not cells.is_number(first[0]):
+    values = np.array([[*map(_value, row), *[0] * (width - len(row))] for row in rows])
+    starts, body, names = values[:, 0], values[:, 1:], [row[0] for row in rows]
+    if np.isnan(body[:, 0]).mean() >= 0.5 or np.isnan(body).mean() > 0.3:  # a few words may be slips in a matrix
+        return False
+    named, distinct = np.isnan(starts).all(), len(set(names)) == len(names)
+    titles = {cells.key(title).removeprefix(prefix) for title in first[-width + 1 :] for prefix in ("", "x")}
+    if distinct and len(rows) > 1 and set(map(cells.key, names)) <= titles and not cells.is_number(first[0]):
         return True
-    if binary and (named or width > 4 or set(starts) <= {"1", "1.0", *_EMPTY}):
+    if np.isin(body[~np.isnan(body)], (0, 1)).all() and (named or width > 4 or np.isin(starts, (0, 1)).all()):
         return True
-    zeros = sum(cell in _EMPTY for cell in body) / len(body)
-    second_has_zero = any(row[1] in _EMPTY for row in rows if row[1:])
-    if width > 4 and zeros >= 0.25 and second_has_zero:
+    second_has_zero = (body[:, 0] == 0).any()
+    if width > 4 and (body == 0).mean() >= 0.25 and second_has_zero:
         return True
-    hollow = len(rows) + 1 == width == len(first) and all(r[n : n + 1] == ["0"] for n, r in enumerate((first, *rows)))
-    if width > 4 or hollow or (named and distinct and second_has_zero and not cells.is_number(first[1 % len(first)])):
+    hollow = len(rows) + 1 == width and _value(first[0]) == 0 and not body.diagonal().any()
+    if width > 4 or hollow or (named and distinct and second_has_zero and np.isnan(_value(first[1 % len(first)]))):
         cause = "cannot tell whether this is a matrix or a list of edges: pass --matrix, or --source and --target"
         raise file.fault(file.first_line, cause)
     return False
+
+
+def _value(cell: str) -> float:
+    """Return a cell's number, 0 for a blank, or NaN for a word."""
+    try:
+        value = cells.number(cell, "," if "," in cell else ".", answers=len(cell) > 1)
+    except ValueError:
+        return np.nan
+    return 0.0 if np.isnan(value) else value
 
 
 def from_file(file: TextFile, layout: GraphLayout) -> Graph:
@@ -104,6 +113,8 @@ def _graph(
     values = table.amounts(columns, "an edge's weight")
     square, bipartite = values.shape[0] == values.shape[1], layout.bipartite
     for names in (row_names, column_names):
+        if names and cells.key(names[-1]) in ("total", "totals", "sum"):
+            raise InputError("graph", f"the matrix ends with {names[-1]!r}, which is no node: delete it")
         if names and len(set(names)) < len(names):
             raise InputError("graph", f"the matrix has the name {Counter(names).most_common(1)[0][0]!r} twice")
     shared = square and not bipartite

@@ -14,7 +14,9 @@ _PIECE = 2**21
 _WIDEST = 64  # bytes; past this, Python strings take less memory
 
 
-def integers(data: bytes, start: int, columns: Collection[int], parse: Callable[[io.BytesIO], pd.DataFrame]) -> Any:
+def integers(
+    data: bytes, start: int, columns: Collection[int], parse: Callable[[io.BytesIO], pd.DataFrame]
+) -> pd.DataFrame | None:
     """Parse text from `start`, with these columns as integers. None if that would lose anything.
 
     pandas uses several cores only on a path, and holds 64 bits for each number, so it is given pieces.

@@ -149,13 +149,13 @@ def _species(table: Table, column: int, layout: SurveyLayout) -> tuple[Any, list
         for name in species:
             if name in cells.MISSING or name.casefold() in ("none", "total"):
                 cause = f"{name!r} may be no species: pass it to --ignore, or list the species with --species"
-            elif (other := spelling.setdefault(name.casefold(), name)) != name:
-                cause = f"{name!r} differs from {other!r} only in letter case: spell it one way, or list --species"
+            elif (other := spelling.setdefault(cells.loose(name), name)) != name:
+                cause = f"{name!r} may be a slip for {other!r}: spell it one way, or list --species"
             else:
                 continue
             table.refuse(codes == found.index(name), column, cause)
     if not species:
-        raise InputError("species", "no species is left")
+        raise InputError("species", f"the column {table.header.names[column]!r} names no species that is to be used")
     number = {name: index for index, name in enumerate(species)}
     return np.array([*(number.get(name, -2) for name in found), -1])[codes], species
 

@@ -43,7 +43,7 @@ def open_table(source: Any, layout: SurveyLayout, field: str) -> tuple[Table, li
 
     file = TextFile(source, field, is_header, layout.sheet)
     first = file.first
-    turned = layout.shape == "species-rows" or shapes.has_dated_titles(first[1:])
+    turned = layout.shape == "species-rows" or (shapes.has_dated_titles(first[1:]) and not first[0].isdecimal())
     if not turned and all(cells.is_number(cell) for cell in first[1:] or first if cell) and not is_header(first):
         raise file.fault(file.first_line, "the first row must name the columns")
     named = {cells.key(name) for name in (layout.site, layout.species_column, *cells.SPECIES) if name}
@@ -53,13 +53,16 @@ def open_table(source: Any, layout: SurveyLayout, field: str) -> tuple[Table, li
     filled = (
         0 if is_long else max((c + 1 for c, name in enumerate(first) if name and name not in layout.ignore), default=0)
     )
-    return file.table(header=True, text=text, filled=filled), file.notes
+    return file.table(header=True, text=text, filled=filled, pack=len(text) > 1), file.notes
 
 
 def as_visits(table: Table, layout: SurveyLayout) -> Visits:
     if _is_turned(table, layout):
         table, layout = shapes.transposed(table), layout.model_copy(update={"shape": "wide"})
-    elif layout.shape is None and shapes.has_dated_titles(table.header.names[1:]) and table.frame[0].dtype.kind == "O":
+    elif layout.shape is None and shapes.has_dated_titles(table.header.names[1:]):
+        if table.frame[0].dtype.kind != "O" or table.header.keys[0] == cells.key(layout.site):
+            cause = "the titles look like times, and no column names the species: add one"
+            raise InputError("shape", f"{cause}, or pass --shape wide if the titles are species")
         layout = layout.model_copy(update={"shape": "species-rows"})
     roles = Roles.of(table, layout)
     if roles.shape == "species-rows":

@@ -38,7 +38,7 @@ def read_survey(source: Any, layout: SurveyLayout) -> Survey:
         notes.append(f"A time step is {times.in_words(clock)}.")
     if instants is not None:
         rows["times"] = times.steps(instants, clock)
-        _refuse_respelt_sites(sheets, sites, numbers, rows["times"])
+        _refuse_respelt_sites(sheets, sites, rows)
         rows = _merged(sheets, rows, layout.replicates or ("sum" if columns.shape == "sightings" else None), notes)
     if blanks := np.count_nonzero(np.isnan(rows["values"])):
         notes.append(
@@ -182,14 +182,20 @@ def _place(sheets: list[Visits], row: int) -> str:
     return sheet.table.place(row)
 
 
-def _refuse_respelt_sites(sheets: list[Visits], sites: list[str], numbers: Ints, steps: Ints) -> None:
-    """Sites `A` and `a` are two if both were visited at one time. Otherwise one may be a slip for the other."""
+def _refuse_respelt_sites(sheets: list[Visits], sites: list[str], rows: dict[str, Any]) -> None:
+    """Sites `A` and `a` are two if a species was surveyed in both at one time. Otherwise one may be a slip."""
+
+    def surveyed(site: int) -> set[tuple[int, int]]:
+        own = rows["numbers"] == site
+        visits, species = np.nonzero(~np.isnan(rows["values"][own]))
+        return set(zip(rows["times"][own][visits].tolist(), species.tolist(), strict=True))
+
     firsts: dict[str, int] = {}
     for number, site in enumerate(sites):
-        first = firsts.setdefault(site.casefold(), number)
-        if first != number and not np.isin(steps[numbers == number], steps[numbers == first]).any():
-            cause = f"{site!r} differs from {sites[first]!r} only in letter case: spell a site one way"
-            raise InputError("site", f"{_place(sheets, int((numbers == number).argmax()))}: {cause}")
+        first = firsts.setdefault(site if site.isascii() and site.isdigit() else cells.loose(site), number)
+        if first != number and (sheets[0].roles.shape == "sightings" or not surveyed(first) & surveyed(number)):
+            cause = f"{site!r} differs from {sites[first]!r} only in letter case or the like: spell a site one way"
+            raise InputError("site", f"{_place(sheets, int((rows['numbers'] == number).argmax()))}: {cause}")
 
 
 def _merged(sheets: list[Visits], rows: dict[str, Any], how: str | None, notes: list[str]) -> dict[str, Any]:
