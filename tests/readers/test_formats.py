@@ -112,8 +112,8 @@ def test_a_workbook_gives_its_one_table_or_asks(tmp_path):
 
 
 @pytest.mark.parametrize("last", ["7", "007", "x" * 8, "y" * 70, '"a, b and a long way more"', "9" * 12])
-def test_a_file_of_many_pieces_loses_no_name(file, monkeypatch, last):
-    monkeypatch.setattr("lacis.readers.packed._PIECE", 64)
+def test_a_file_of_many_parts_loses_no_name(file, monkeypatch, last):
+    monkeypatch.setattr("lacis.readers.packed._LEAST_PART", 64)
     monkeypatch.setattr("lacis.readers.packed._BLOCK", 128)
     pairs = [(str(a), str(a + b)) for a, b in np.random.default_rng(0).integers(1, 99, (300, 2))]
     text = "".join(f"{a},{b}\r\n" for a, b in [*pairs, ("0", last)])

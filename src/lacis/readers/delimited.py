@@ -11,7 +11,7 @@ from functools import partial
 from itertools import chain, islice
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -116,7 +116,9 @@ class TextFile:
 
     def _parse(self, above: int, width: int, text: Collection[int], kind: Any) -> pd.DataFrame:
         # Rarer words for a missing value are read cell by cell: listing them here slows every file.
-        blanks = {column: [""] if column in text else ["", "NA"] for column in range(width)}
+        blanks: Any = [""]
+        if self._data.find(b"N", self._start(above)) >= 0:
+            blanks = {column: [""] if column in text else ["", "NA"] for column in range(width)}
         # Given any type, pandas spends time on every column.
         slow = width > WIDE and kind is object
         options = {"converters": dict.fromkeys(text, str)} if slow else {"dtype": dict.fromkeys(text, kind)}
@@ -124,25 +126,25 @@ class TextFile:
         stream.seek(self._start(above))
         try:
             with _strictly():
-                return self._read_csv(stream, width, na_values=blanks, **options)
+                return cast("pd.DataFrame", self._read_csv(stream, width, na_values=blanks, **options))
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             self._check_widths(above, 0, width)
             if (widest := max(len(row) for _, row in self._rows(above))) > width:  # blank cells at the end of a row
                 return self._parse(above, widest, text, kind).iloc[:, :width]
             raise InputError(self.field, f"{self.path}: cannot be read as a table: {error}") from None
 
-    def _read_csv(self, stream: io.BytesIO, width: int, **options: Any) -> pd.DataFrame:
-        frame: pd.DataFrame = pd.read_csv(
+    def _read_csv(self, stream: io.BytesIO, width: int, **options: Any) -> Any:
+        return pd.read_csv(
             stream,
             sep=r"\s+" if self.separator == " " else self.separator,
             names=range(width),
             index_col=False,
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=self._data.find(b" ", stream.tell()) >= 0,  # it slows the parser
             decimal=self.decimal,
+            low_memory=width <= WIDE,
             **options,
         )
-        return frame
 
     def _start(self, above: int) -> int:
         """Return where the text below a line starts."""

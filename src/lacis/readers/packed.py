@@ -2,50 +2,66 @@
 
 import io
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 _BLOCK = 2**17  # small enough for the temporary arrays to stay in the cache
-_PIECE = 2**21
+_LEAST_PART = 2**22  # bytes
 _WIDEST = 64  # bytes; past this, Python strings take less memory
 
 
-def integers(
-    data: bytes, start: int, columns: Collection[int], parse: Callable[[io.BytesIO], pd.DataFrame]
-) -> pd.DataFrame | None:
+class _Part(io.BytesIO):
+    """Some of the bytes, without a copy."""
+
+    def __init__(self, data: bytes, begin: int, end: int) -> None:
+        super().__init__(data)
+        self.seek(begin)
+        self._end = end
+
+    def read(self, size: int | None = -1) -> bytes:
+        left = self._end - self.tell()
+        return super().read(left if size is None or size < 0 else min(size, left))
+
+    read1 = read
+
+
+def integers(data: bytes, start: int, columns: Collection[int], parse: Callable[..., Any]) -> pd.DataFrame | None:
     """Parse text from `start`, with these columns as integers. None if that would lose anything.
 
-    pandas uses several cores only on a path, and holds 64 bits for each number, so it is given pieces.
+    pandas uses several cores only on a path, and holds 64 bits for each number, so it is given parts and chunks.
     """
-    cuts = [start]
+    cuts, size = [start], max(len(data) // min(os.cpu_count() or 1, 8), _LEAST_PART)
     while cuts[-1] < len(data):
-        cuts.append(data.find(b"\n", cuts[-1] + _PIECE) + 1 or len(data))
+        cuts.append(data.find(b"\n", cuts[-1] + size) + 1 or len(data))
 
-    def piece(begin: int, end: int) -> pd.DataFrame | None:
-        if not _integers_are_plain(text := data[begin:end]):
-            return None
-        frame = parse(io.BytesIO(text))
-        own = [frame[column].to_numpy() for column in columns]
-        if not all(numbers.dtype == np.int64 and numbers.size and numbers.min() >= 0 for numbers in own):
-            return None
-        return frame.astype(dict.fromkeys(columns, np.int32)) if max(map(np.max, own)) < 2**31 else frame
+    def part(begin: int, end: int) -> list[pd.DataFrame]:
+        if not _integers_are_plain(data, begin, end):
+            return []
+        frames = []
+        for frame in parse(_Part(data, begin, end), chunksize=_BLOCK):
+            own = [frame[column].to_numpy() for column in columns]
+            if not all(numbers.dtype == np.int64 and numbers.size and numbers.min() >= 0 for numbers in own):
+                return []
+            frames.append(frame.astype(dict.fromkeys(columns, np.int32)) if max(map(np.max, own)) < 2**31 else frame)
+        return frames
 
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 8)) as pool:
-        frames = list(pool.map(piece, cuts, cuts[1:]))
-    whole = [frame for frame in frames if frame is not None]
-    return pd.concat(whole, ignore_index=True) if whole and len(whole) == len(frames) else None
+    with ThreadPoolExecutor() as pool:
+        parts = list(pool.map(part, cuts, cuts[1:]))
+    return pd.concat(chain(*parts), ignore_index=True) if parts and all(parts) else None
 
 
-def _integers_are_plain(data: bytes) -> bool:
-    """Say whether no number in the text starts with a sign or a spare 0, which an integer would lose."""
-    if b"+" in data or (data[:1] == b"0" and data[1:2].isdigit()):
+def _integers_are_plain(data: bytes, begin: int, end: int) -> bool:
+    """Say whether no number in these lines starts with a sign or a spare 0, which an integer would lose."""
+    if data.find(b"+", begin, end) >= 0 or re.match(rb"0\d", data[begin : begin + 2]):
         return False
-    signed = b"-" in data
-    for codes in _blocks(data):
+    signed = data.find(b"-", begin, end) >= 0
+    for codes in _blocks(memoryview(data)[begin:end]):
         zero, before = codes[1:-1] == ord("0"), codes[:-2]
         opens = before - ord(".") > ord("9") - ord(".")  # neither a digit nor a decimal point
         if (zero & opens & (codes[2:] - ord("0") < 10)).any() or (signed and (zero & (before == ord("-"))).any()):
@@ -72,13 +88,13 @@ def categories(columns: Sequence[Any]) -> list[Any] | None:
             for word in names[span].T:
                 mixed = (hashed[span] ^ word) * np.uint64(0x9E3779B97F4A7C15)
                 hashed[span] = mixed ^ (mixed >> np.uint64(32))
-    numbers, distinct = pd.factorize(hashes.ravel(), size_hint=2**16)
+    numbers, distinct = pd.factorize(hashes.ravel(), size_hint=2**12)
     codes = numbers.reshape(hashes.shape)
     table, known = np.zeros((len(distinct), words[0].shape[1]), np.uint64), 0
     for own, names in zip(codes, words, strict=True):
         for span in spans:
-            new = own[span] >= known
-            table[own[span][new]], known = names[span][new], max(known, own[span].max() + 1)
+            if (new := own[span] >= known).any():
+                table[own[span][new]], known = names[span][new], own[span].max() + 1
             if not np.array_equal(table.take(own[span], axis=0), names[span]):
                 return None
     if table.view(np.uint8)[:, -1].any():
@@ -90,7 +106,7 @@ def categories(columns: Sequence[Any]) -> list[Any] | None:
     return [pd.Categorical.from_codes(own, dtype=kind, validate=False) for own in codes]
 
 
-def _blocks(data: bytes) -> Iterator[Any]:
+def _blocks(data: bytes | memoryview) -> Iterator[Any]:
     """Yield the bytes in blocks that overlap by the longest cell of interest."""
     codes = np.frombuffer(data, np.uint8)
     return (codes[start : start + _BLOCK + _WIDEST] for start in range(0, len(codes), _BLOCK))

@@ -148,6 +148,9 @@ def refuse_by_values(names: list[str], values: Floats) -> None:
     """Refuse row numbers, and a measurement that stands among columns of 0s and 1s."""
     if len(values) < 8:
         return
+    top = values[:256]
+    if (top == 0).any(axis=0).all() and not (np.diff(top, axis=0) == 1).all(axis=0).any():  # the usual case, quickly
+        return
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     binary = np.isin(low, (0, 1)) & np.isin(high, (0, 1))
     measured = (low > 0) & ~binary

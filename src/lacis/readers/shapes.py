@@ -164,8 +164,8 @@ def _groups(*keys: Any) -> Any:
     """Number the distinct combinations of the keys, in the order that they come."""
     groups = None
     for key in keys:
-        codes, distinct = pd.factorize(key)
-        groups = codes if groups is None else pd.factorize(groups * len(distinct) + codes)[0]
+        codes, distinct = pd.factorize(key, size_hint=2**10)
+        groups = codes if groups is None else pd.factorize(groups * len(distinct) + codes, size_hint=2**10)[0]
     return groups
 
 
@@ -181,7 +181,7 @@ def _with_replicates(visits: Any, numbers: Any, count: int) -> Any:
 
 def _first_rows(table: Table, roles: Roles, visits: Any) -> Table:
     """Keep a row for each visit. What describes a visit must be the same on all its rows, or blank."""
-    rows = np.flatnonzero(np.diff(np.maximum.accumulate(visits), prepend=-1))
+    rows = np.maximum.accumulate(visits).searchsorted(np.arange(visits.max() + 1))
     frame = table.frame.iloc[rows].copy()
     for column in (*roles.covariates, *([] if roles.protected is None else [roles.protected])):
         given = table.frame[column]

@@ -127,18 +127,22 @@ class Table:
     def amounts(self, columns: list[int], what: str) -> Floats:
         """Return several columns as numbers that are not negative, with yes as 1 and no as 0."""
         # A column at a time spares a copy of them all, but costs pandas time for each.
-        if len(columns) > WIDE and all(dtype.kind in "biuf" for dtype in set(self.frame.dtypes.iloc[columns])):
-            values = self.frame.iloc[:, columns].to_numpy(np.float64, na_value=np.nan)
+        if len(columns) > WIDE and all(map(_is_plain, set(self.frame.dtypes.iloc[columns]))):
+            run = columns == list(range(columns[0], columns[-1] + 1))
+            values = self.frame.iloc[:, slice(columns[0], columns[-1] + 1) if run else columns].to_numpy(np.float64)
         else:
             values = np.empty((len(self.frame), len(columns)))
             for index, column in enumerate(columns):
                 series = self.frame[column]
-                plain = isinstance(series.dtype, np.dtype) and series.dtype.kind in "biuf"
-                values[:, index] = series.to_numpy() if plain else self.numbers(column, answers=True)
+                values[:, index] = series.to_numpy() if _is_plain(series.dtype) else self.numbers(column, answers=True)
         if np.fmin.reduce(values, axis=None) < 0 or np.fmax.reduce(values, axis=None) == np.inf:
             row, column = np.argwhere((values < 0) | np.isinf(values))[0]
             raise self.fault(row, columns[column], f"{values[row, column]:g} is not {what}")
         return values
+
+
+def _is_plain(dtype: Any) -> bool:
+    return isinstance(dtype, np.dtype) and dtype.kind in "biuf"
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:
