@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from lacis.data.graph import Graph, Nodes
+
 
 def planted(nodes, types, seed, *, directed):
     rng = np.random.default_rng(seed)
@@ -12,8 +14,23 @@ def planted(nodes, types, seed, *, directed):
     return x if directed else np.triu(x) | np.triu(x).T, z, a
 
 
-def log_likelihood(x, z, a, *, directed, unobserved=()):
-    counted = ~np.eye(len(x), dtype=bool)
+def possible(nodes, first_side=0):
+    sides = np.arange(nodes) < first_side if first_side else np.arange(nodes)
+    return sides[:, None] != sides
+
+
+def graph(x, *, directed, first_side=0):
+    sources, targets = np.nonzero(x & possible(len(x), first_side))
+    return Graph(nodes=Nodes(count=len(x)), sources=sources, targets=targets, directed=directed, first_side=first_side)
+
+
+def probabilities(fit):
+    z = fit.memberships.to_numpy()
+    return z @ fit.connectivity.to_numpy() @ z.T
+
+
+def log_likelihood(x, z, a, *, directed, unobserved=(), first_side=0):
+    counted = possible(len(x), first_side)
     for i, j in unobserved:
         counted[i, j] = False
         counted[j, i] &= directed

@@ -27,8 +27,9 @@ def test_types_are_read_in_every_form(given, listed):
         (PATH, {"types": 4}, "types: 4 types is more than the 3 nodes"),
         (PATH, {"types": 0}, "types: must lie between 1 and 128, not 0"),
         (PATH, {"types": "2..999999999999"}, "types: must lie between 1 and 128, not 129"),
-        (PATH, {"types": None}, "types: give one number of types, such as 4"),
-        (PATH, {"types": "1..2"}, "types: give one number of types, such as 4"),
+        (PATH, {"types": "2..4"}, "types: 4 types is more than the 3 nodes"),
+        (PATH, {"types": [1, 3], "init": (Z, A)}, "init.memberships: must be 3 x 3, not 3 x 2"),
+        (PATH, {"criterion": "icl"}, "criterion: input should be 'heldout', 'aic' or 'bic'"),
         (PATH, {"types": 2.5}, f"{NOT_A_NUMBER} 2.5"),
         (PATH, {"types": True}, f"{NOT_A_NUMBER} True"),
         (PATH, {"types": "3..2"}, f"{NOT_A_NUMBER} '3..2'"),
@@ -69,7 +70,7 @@ def test_bad_input_names_the_field_and_the_cause(graph, options, message):
     [
         (3, [[0, 3]], "unobserved: node numbers must lie between 0 and 2"),
         (3, [0, 1], "unobserved: must be pairs of nodes (k x 2), not of shape (2,)"),
-        (100_001, None, "graph: has 100,001 nodes, and the limit is 100,000"),
+        (2**25 + 1, None, "types: nodes times types must be at most 67,108,864, not 33,554,433 x 2"),
     ],
 )
 def test_a_job_checks_what_arrives_by_number(count, unobserved, message):

@@ -8,8 +8,8 @@ from scipy.optimize import linprog
 
 import lacis
 from lacis import wire
-from lacis.idtm import lbfgs, plan
-from lacis.idtm.climb import Climb
+from lacis.idtm import effort, lbfgs, likelihood, search
+from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.job import IdtmJob
 from lacis.idtm.observed import observe
 from lacis.idtm.request import idtm_job
@@ -29,7 +29,7 @@ def test_the_karate_club_reaches_its_best_known_likelihood(seed):
     fit = lacis.fit_idtm(nx.karate_club_graph(), 2, seed=seed)
     assert fit.log_likelihood == pytest.approx(-161.45, abs=0.005)
     assert fit.converged
-    assert fit.starts_at_best == (fit.start_log_likelihoods > -161.5).sum() > 1
+    assert fit.starts_at_best == (fit.start_log_likelihoods > fit.log_likelihood - 0.0516).sum() > 1
 
 
 @both_ways
@@ -74,10 +74,10 @@ def test_the_closed_form_step_solves_the_linear_program(radius):
 @both_methods
 @pytest.mark.parametrize("sliced", [False, True])
 def test_the_result_depends_on_the_seed_alone(monkeypatch, method, sliced):
-    monkeypatch.setattr(plan, "_UNIT_SECONDS", 0.003)
+    monkeypatch.setattr(search, "_UNIT_SECONDS", 0.003)
     if sliced:
-        monkeypatch.setattr(plan, "_SLICE_SECONDS", 0)
-        monkeypatch.setattr(plan, "_ROUND_UNITS", 2)
+        monkeypatch.setattr(effort, "_SLICE_SECONDS", 0)
+        monkeypatch.setattr(search, "_WIDEST_WAVE", 2)
     x = reference.planted(30, 2, 0, directed=True)[0]
     job = idtm_job(x, types=2, starts=5, method=method, unobserved=[(0, 1)])
     result = local.run(job, 1)
@@ -90,14 +90,14 @@ def test_the_result_depends_on_the_seed_alone(monkeypatch, method, sliced):
 def test_a_sliced_start_ends_as_high_and_has_a_best_on_the_way(monkeypatch):
     job = idtm_job(reference.planted(100, 4, 0, directed=True)[0], types=4, starts=1)
     whole = local.run(job, 1)
-    monkeypatch.setattr(plan, "_SLICE_SECONDS", 0)
-    monkeypatch.setattr(plan, "_LEAST_SLICE", 20)
+    monkeypatch.setattr(effort, "_SLICE_SECONDS", 0)
+    monkeypatch.setattr(effort, "_LEAST_SLICE", 20)
     standing, bests = Standing(), []
     cursor = Cursor(job.plan(standing))
     while cursor.units:
         cursor.advance([unit.run() for unit in cursor.units])
         bests.append(standing.best())
-    assert [best.converged for best in bests] == [False] * max(1, len(bests) - 1) + [True]
+    assert [best.converged for best in bests] == [False] * max(1, len(bests) - 2) + [True, True]
     assert cursor.result.log_likelihood == pytest.approx(whole.log_likelihood, abs=0.02)
 
 
@@ -141,19 +141,19 @@ def test_an_arrays_rows_belong_to_the_nodes_of_those_names():
 def test_a_membership_stuck_at_zero_is_not_taken_for_a_maximum():
     x, z, a = reference.planted(60, 2, 0, directed=True)
     observed = observe(idtm_job(x, types=2).graph, None)
-    top = lbfgs.advance(observed, Climb(z.T.copy(), a), 1000)
+    top = lbfgs.advance(Hill(observed), Climb(z.T.copy(), a), 1000)
     z = top.z.copy()
     z[:, np.abs(z[0] - 0.5).argmin()] = 1, 1e-60
-    again = lbfgs.advance(observed, Climb(z, top.a), 1000)
+    again = lbfgs.advance(Hill(observed), Climb(z, top.a), 1000)
     assert again.converged
-    assert again.log_likelihood == pytest.approx(top.log_likelihood, abs=0.01)
+    assert again.value == pytest.approx(top.value, abs=0.01)
 
 
 @pytest.mark.parametrize("stuck", [1e-60, 1.0])
 def test_a_probability_stuck_at_the_boundary_is_not_taken_for_a_maximum(stuck):
     x = reference.planted(60, 2, 0, directed=True)[0]
     observed = observe(idtm_job(x, types=1).graph, None)
-    top = lbfgs.advance(observed, Climb(np.ones((1, 60)), np.array([[stuck]])), 1000)
+    top = lbfgs.advance(Hill(observed), Climb(np.ones((1, 60)), np.array([[stuck]])), 1000)
     assert top.a[0, 0] == pytest.approx(x.sum() / (60 * 59), abs=1e-3)
 
 
@@ -205,10 +205,55 @@ def test_the_views_agree_with_the_fit():
     assert tables["memberships"].node.tolist() == list(range(34))
     np.testing.assert_array_equal(tables["connectivity"].set_index("source_type"), fit.connectivity)
     assert tables["starts"].log_likelihood.max() == figures["log_likelihood"] == fit.log_likelihood
-    assert figures["options"] == {"types": [2], "starts": 20, "seed": 0, "method": "lbfgs"}
+    defaults = {"criterion": "heldout", "standard_errors": False}
+    assert figures["options"] == {"types": [2], "starts": 20, "seed": 0, "method": "lbfgs"} | defaults
     assert "an undirected graph: 34 nodes, 78 edges" in fit.summary()
     assert f"2 types, log-likelihood -161.45, reached by {fit.starts_at_best} of 20 starts" in fit.summary()
 
 
 def test_rehearsals_run():
     assert all(local.run(job, 1).converged for job in IdtmJob.rehearsals())
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_race_reaches_the_karate_clubs_best_known_likelihood_at_four_types(seed):
+    assert lacis.fit_idtm(nx.karate_club_graph(), 4, seed=seed).log_likelihood == pytest.approx(-104.87, abs=0.02)
+
+
+def test_moves_free_a_fit_that_joins_two_cliques_and_divides_a_third():
+    x = np.kron(np.eye(4), np.ones((10, 10))) > 0
+    observed = observe(reference.graph(x, directed=False), None)
+    groups = np.repeat([0, 1, 2, 3], [20, 10, 5, 5])
+    stuck = lbfgs.advance(Hill(observed), Climb(0.999 * np.eye(4)[groups].T + 0.00025, 0.01 + 0.9 * np.eye(4)), 1000)
+    moved = search._moved(search.Search(observed, 4, 0, effort.LBFGS, print, print), stuck, 8, 0)
+    assert stuck.converged
+    assert stuck.value < -100
+    assert moved.value > -1
+
+
+@both_ways
+def test_a_bipartite_graph_is_fitted_between_its_sides_alone(directed):
+    x, z, a = reference.planted(100, 2, 0, directed=directed)
+    fit = lacis.fit_idtm(reference.graph(x, directed=directed, first_side=40), 2)
+    value = reference.log_likelihood(x, fit.memberships, fit.connectivity, directed=directed, first_side=40)
+    assert fit.log_likelihood == pytest.approx(value)
+    assert np.abs(reference.probabilities(fit) - z @ a @ z.T)[:40, 40:].mean() < 0.08
+    assert fit.nodes.side.tolist() == [1] * 40 + [2] * 60
+    assert "bipartite graph: 40 + 60 nodes" in fit.summary()
+
+
+@both_ways
+def test_the_series_leads_to_the_same_fit_and_bounds_its_error(monkeypatch, directed):
+    graph = lacis.simulate_idtm(1500, 3, degree=40, directed=directed).graph
+    exact = lacis.fit_idtm(graph, 3, starts=1)
+    monkeypatch.setattr(likelihood, "_ALWAYS_EXACT", 0)
+    monkeypatch.setattr(likelihood, "heavy_pairs", lambda _: 50_000)
+    monkeypatch.setattr(likelihood, "_REPORTED_EXACTLY", 0)
+    fit = lacis.fit_idtm(graph, 3, starts=1)
+    x = np.zeros((1500, 1500), bool)
+    x[graph.sources, graph.targets] = True
+    value = reference.log_likelihood(x if directed else x | x.T, fit.memberships, fit.connectivity, directed=directed)
+    assert exact.log_likelihood_error == 0 < fit.log_likelihood - value <= fit.log_likelihood_error
+    assert value == pytest.approx(exact.log_likelihood, rel=2e-4)
+    assert "two-term series" in fit.methods()
+    assert "series" not in exact.methods()

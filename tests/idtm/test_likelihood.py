@@ -1,24 +1,24 @@
 import numpy as np
 import pytest
 
-from lacis.idtm.likelihood import EXACT, FAST, log_likelihood
+from lacis.idtm.likelihood import EXACT, FAST, exact_terms, log_likelihood, series_terms
 from lacis.idtm.observed import observe
 from lacis.idtm.pairs import FLOOR
-from lacis.idtm.request import idtm_job
-from lacis.idtm.roots import objective, to_roots
+from lacis.idtm.roots import Objective, objective, to_roots
+from lacis.idtm.series import error_bound, heavy_nodes
 from tests.idtm import reference
 
 both_ways = pytest.mark.parametrize("directed", [True, False])
 
 
-def observed(x, directed, unobserved=None):
-    job = idtm_job(x, types=1, directed=directed, unobserved=unobserved)
-    return observe(job.graph, job.unobserved)
+def observed(x, directed, unobserved=None, first_side=0):
+    return observe(reference.graph(x, directed=directed, first_side=first_side), unobserved)
 
 
-def evaluate(data, z, a, precision=EXACT):
+def evaluate(data, z, a, precision=EXACT, heavy=None):
+    terms = exact_terms(data) if heavy is None else series_terms(data, np.array(heavy, np.int32))
     dz, da = np.empty(z.T.shape), np.empty(a.shape)
-    return log_likelihood(data, z.T.copy(), a, dz, da, precision), dz.T, da
+    return log_likelihood(terms, z.T.copy(), a, dz, da, np.empty((2, *dz.shape)), precision), dz.T, da
 
 
 @both_ways
@@ -64,17 +64,63 @@ def test_the_gradient_is_that_of_finite_differences(directed):
 
 
 @both_ways
-def test_the_gradient_in_the_free_variables_is_that_of_finite_differences(directed):
+@pytest.mark.parametrize(("smoothing", "kept"), [(0.0, 1.0), (0.1, 0.8)])
+def test_the_gradient_in_the_free_variables_is_that_of_finite_differences(smoothing, kept, directed):
     x, z, a = reference.planted(20, 3, 0, directed=directed)
-    point = to_roots(z.T * np.linspace(0.5, 2, 20), a)
+    point = to_roots((z.T + 0.01) * np.linspace(0.5, 2, 20), a)
 
     def plain(point):
         squares, a = point[:60].reshape(3, 20).T ** 2, np.sin(point[60:].reshape(3, 3)) ** 2
-        return reference.log_likelihood(x, squares / squares.sum(axis=1, keepdims=True), a, directed=directed)
+        z = squares / squares.sum(axis=1, keepdims=True)
+        prior = np.log(z).sum() + np.log(a * (1 - a)).sum()
+        return reference.log_likelihood(x, z, kept * a, directed=directed) + smoothing * prior
 
     gradient, scale = np.empty(69), np.empty(69)
-    value = objective(observed(x, directed), point, np.empty((3, 20)), np.empty((3, 3)), gradient, scale)
+    scratch = np.empty((3, 20)), np.empty((3, 3)), np.empty((3, 3, 20))
+    value = objective(
+        Objective(exact_terms(observed(x, directed), kept), smoothing, 1.0, *scratch), point, gradient, scale
+    )
     assert value == pytest.approx(plain(point), rel=1e-6)
     differences = [(plain(point + step) - plain(point - step)) / 2e-6 for step in 1e-6 * np.eye(69)]
     np.testing.assert_allclose(gradient, differences, atol=1e-3)
     assert (scale > 0).all()
+
+
+@both_ways
+@pytest.mark.parametrize(("nodes", "first_side"), [(2, 1), (70, 1), (70, 30), (70, 32), (70, 69), (130, 67)])
+def test_pairs_within_a_side_do_not_count(nodes, first_side, directed):
+    x, z, a = reference.planted(nodes, 3, 0, directed=directed)
+    hidden = np.random.default_rng(0).integers(nodes, size=(nodes - 2, 2))
+    expected = reference.log_likelihood(x, z, a, directed=directed, unobserved=hidden, first_side=first_side)
+    assert evaluate(observed(x, directed, hidden, first_side), z, a)[0] == pytest.approx(expected, rel=1e-12)
+
+
+@both_ways
+@pytest.mark.parametrize("first_side", [0, 25])
+@pytest.mark.parametrize("types", [3, 11])
+@pytest.mark.parametrize("heavy", [[], [3, 4, 9], [40, 41], range(0, 70, 2), range(70)])
+def test_the_series_and_its_gradients_are_those_of_plain_numpy(heavy, types, first_side, directed):
+    x, z, a = reference.planted(70, types, 0, directed=directed)
+    hidden = np.random.default_rng(0).integers(70, size=(200, 2))
+    counted, is_heavy, p = reference.possible(70, first_side), np.isin(range(70), heavy), z @ a @ z.T
+    counted[*hidden.T] = False
+    weights, exact = (counted if directed else (counted & counted.T) / 2), np.outer(is_heavy, is_heavy)
+    terms = np.select([x, exact], [np.log(p), np.log1p(-p)], -p - p * p / 2)
+    r = weights * np.select([x, exact], [1 / p, -1 / (1 - p)], -1 - p)
+    data = observed(x, directed, hidden, first_side)
+    value, dz, da = evaluate(data, z, a, heavy=heavy)
+    assert value == pytest.approx((weights * terms).sum(), rel=1e-6)
+    np.testing.assert_allclose(dz, r @ z @ a.T + r.T @ z @ a, atol=1e-3)
+    np.testing.assert_allclose(da, z.T @ r @ z, atol=1e-2)
+    assert -1e-3 < value - evaluate(data, z, a)[0] <= error_bound(data, z.T, a, np.array(heavy, np.int32))
+
+
+def test_a_few_heavy_nodes_carry_most_of_the_series_error():
+    rng = np.random.default_rng(0)
+    activity = np.minimum(0.01 * (1 + rng.pareto(1.2, 1500)), 1)
+    z, a = np.c_[activity, 1 - activity], np.array([[0.99, 1e-6], [1e-6, 1e-6]])
+    data = observed(rng.random((1500, 1500)) < z @ a @ z.T, True)
+    heavy, exact = heavy_nodes(z.T, a, 100), evaluate(data, z, a)[0]
+    np.testing.assert_array_equal(heavy, np.sort(np.argsort(-activity)[:100]))
+    with_heavy, without = (evaluate(data, z, a, heavy=chosen)[0] - exact for chosen in (heavy, []))
+    assert 0 < with_heavy < min(without / 10, 1e-4 * -exact)

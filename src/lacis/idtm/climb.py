@@ -17,6 +17,11 @@ class Climb:
     passes: int = 0  # evaluations of the likelihood so far
     radius: float = 0.2  # the paper's ε, which only sequential linear programming uses
 
+    def __post_init__(self) -> None:
+        # Another layout would compile the kernels again, and sum in another order than a worker's decoded copy.
+        for name in ("z", "a"):
+            object.__setattr__(self, name, np.ascontiguousarray(getattr(self, name)))
+
 
 @dataclass(frozen=True)
 class Hill:

@@ -67,7 +67,7 @@ class IdtmFit(Result[IdtmResult]):
 
     @cached_property
     def selection(self) -> "pd.DataFrame":
-        """A row for each Q tried. Higher is better for `heldout`, NaN if no folds ran, and lower for `aic` and `bic`."""
+        """A row for each Q tried. Higher is better for `heldout` (NaN with no folds), lower for `aic` and `bic`."""
         import pandas as pd
 
         table = pd.DataFrame([row.model_dump() for row in self.record.selection]).astype({"heldout": float})

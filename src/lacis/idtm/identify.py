@@ -5,13 +5,14 @@ linear programs in `D = H - I`, inside a box that keeps `H⁻¹ A H⁻ᵀ` close
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
+from lacis.idtm.options import MOST_PURIFIED
 from lacis.idtm.pairs import FLOOR
 from lacis.idtm.products import add_product, transposed
 
-MOST_TYPES = 24  # the programs have Q² variables, and their time grows with about Q⁶
 _PROGRAMS = 60
 _SETTLED = 1e-4  # a step so short leaves only its square as error
 _TOLERANCE = 1e-8
@@ -22,7 +23,7 @@ def identifiable(z: Floats, a: Floats, *, directed: bool) -> tuple[Floats, Float
     """Return the purest version of Z (types x nodes) and A that steps uphill reach. The types keep their places."""
     if not np.ptp(a):
         return z, a
-    z, a = _tightened(z, a) if len(z) > MOST_TYPES else _purest(z, a)
+    z, a = _tightened(z, a) if len(z) > MOST_PURIFIED else _purest(z, a)
     z, a = np.maximum(z, 0), np.clip(a if directed else (a + a.T) / 2, FLOOR, 1 - FLOOR)
     return z / z.sum(axis=0), a
 
@@ -30,7 +31,7 @@ def identifiable(z: Floats, a: Floats, *, directed: bool) -> tuple[Floats, Float
 def in_order(z: Floats, a: Floats) -> tuple[Floats, Floats]:
     """Put the largest type first. Of two of one size, the first is the one that holds more of the earlier nodes."""
     order = np.lexsort((z @ np.arange(z.shape[1]), -z.mean(axis=1).round(6)))
-    return z[order], a[order][:, order]
+    return z[order], a[np.ix_(order, order)]
 
 
 def _changed(z: Floats, a: Floats, h: Floats) -> tuple[Floats, Floats]:
@@ -64,7 +65,7 @@ def _purest(z: Floats, a: Floats) -> tuple[Floats, Floats]:
     return feasible
 
 
-def _most_negative(z: Floats) -> np.ndarray[tuple[int, ...], np.dtype[np.intp]]:
+def _most_negative(z: Floats) -> NDArray[np.intp]:
     lowest = np.argpartition(z, 4 * len(z), axis=1)[:, : 4 * len(z)]
     return lowest[np.take_along_axis(z, lowest, axis=1) < -_TOLERANCE]
 

@@ -9,7 +9,7 @@ from lacis.arrays import Ints
 from lacis.data.graph import Graph, Nodes
 from lacis.errors import InputError
 from lacis.idtm.observed import observe
-from lacis.idtm.options import MOST_TYPES, IdtmOptions
+from lacis.idtm.options import LEAST_CAP, MOST_TYPES, IdtmOptions
 from lacis.idtm.parameters import IdtmParameters
 from lacis.jobs.job import Job, Standing
 from lacis.jobs.plan import Plan
@@ -33,7 +33,7 @@ class IdtmJob(Job):
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         count, types = self.graph.nodes.count, self.types
-        most = max(types, default=2)
+        most = max(types, default=min(count, LEAST_CAP))
         if most > count:
             raise InputError("options.types", f"{most} types is more than the {count} nodes")
         if most * count > _MOST_MEMBERSHIPS:

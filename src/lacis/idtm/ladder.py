@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from math import log
 
 from lacis.idtm.observed import Observed
+from lacis.idtm.options import LEAST_CAP
 from lacis.idtm.result import IdtmCandidate
 
 _RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32, 40, 50, 64)
 _MOST_WORK = 2**25  # nodes times Q², which is what a pass costs on a large graph
-_LEAST_CAP = 8
 _WAVE = 3
 # The criterion has clearly peaked once the search has gone this many rungs, and this many types, past the best.
 _RUNGS_PAST, _TYPES_PAST = 2, 3
@@ -27,7 +27,7 @@ def best_types(scores: Mapping[int, float]) -> int:
 
 def rungs(nodes: int) -> list[int]:
     """Return the numbers of types that an open search may climb through."""
-    allowed = [types for types in _RUNGS if types <= _LEAST_CAP or nodes * types * types <= _MOST_WORK]
+    allowed = [types for types in _RUNGS if types <= LEAST_CAP or nodes * types * types <= _MOST_WORK]
     return sorted({min(types, nodes) for types in allowed})
 
 
@@ -41,14 +41,16 @@ def next_open(nodes: int, scores: Mapping[int, float]) -> list[int]:
     for types in rungs(nodes):
         if types not in scores and not _past(best, [*tried, *wave]):
             wave.append(types)
-    if wave or capped(nodes, scores):
+    if wave or capped(nodes, (), scores):
         return wave
     place = tried.index(best)
     return [(best + other) // 2 for other in tried[max(0, place - 1) : place + 2] if abs(other - best) > 1]
 
 
-def capped(nodes: int, scores: Mapping[int, float]) -> bool:
+def capped(nodes: int, listed: Sequence[int], scores: Mapping[int, float]) -> bool:
     """Say whether the ladder ran out before the criterion had clearly peaked. No Q exceeds the number of nodes."""
+    if listed:
+        return listed[0] < best_types(scores) == listed[-1] < nodes
     return rungs(nodes)[-1] == max(scores) < nodes and not _past(best_types(scores), list(scores))
 
 

@@ -39,7 +39,7 @@ def merge(climb: Climb, rng: np.random.Generator) -> Climb:
 
 
 def _division(observed: Observed, z: Floats, q: int, rng: np.random.Generator) -> Floats:
-    """Return a score for each node, of unit size within type q: a leading direction of its edges that Z does not span."""
+    """Return a score for each node, of unit size in type q: a leading direction of its edges that Z does not span."""
     inverse, score = np.linalg.inv(z @ z.T + 1e-6 * np.eye(len(z))), rng.standard_normal(z.shape[1])
     for _ in range(_STEPS):
         score = neighbour_sums(observed, (score * z[q])[None]).sum(axis=0)

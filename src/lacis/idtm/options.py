@@ -11,6 +11,8 @@ from lacis.errors import InputError
 from lacis.records import Record
 
 MOST_TYPES = 128
+LEAST_CAP = 8  # an open search may go this far on a graph of any size
+MOST_PURIFIED = 32  # types: the programs that find the purest version take a time that grows with about Q⁶
 SMOOTHING = 0.1  # the weight of Σ log z + Σ log a(1 - a), in the fits that choose Q and that predict
 REPLICATES = 40  # simulated graphs behind the standard errors
 
@@ -21,7 +23,7 @@ class IdtmOptions(Record):
     criterion: Literal["heldout", "aic", "bic"] = "heldout"
     """What chooses Q: the likelihood of held-out data under smoothed fits, AIC or BIC."""
     starts: int | None = Field(None, ge=1, le=100_000)
-    """Run exactly this many starts for each Q, all to the end. By default, starts are raced and the leaders improved."""
+    """Run exactly this many starts for each Q, all to the end. By default they race, and the leaders are improved."""
     seed: int = Field(0, ge=0, lt=2**63)
     """The same seed gives the same result on any number of cores or workers."""
     method: Literal["lbfgs", "slp"] = "lbfgs"

@@ -13,7 +13,7 @@ from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.effort import LBFGS, METHODS, pass_seconds
 from lacis.idtm.identify import identifiable, in_order
 from lacis.idtm.job import IdtmJob
-from lacis.idtm.likelihood import reported
+from lacis.idtm.likelihood import needs_series, reported
 from lacis.idtm.observed import Observed, observe
 from lacis.idtm.options import SMOOTHING
 from lacis.idtm.parameters import IdtmParameters
@@ -25,7 +25,7 @@ from lacis.jobs.plan import Cursor, Plan, gather, unit
 
 T = TypeVar("T")
 
-_SHORT_SMOOTHING, _SMOOTHING = 12, 40  # passes
+_SHORT_SMOOTHING, _SMOOTHING = 3, 40  # passes
 _SMOOTHING_SLACK = 300.0
 _AVERAGED_TYPES = 4  # how many numbers of types, from the chosen one up, a prediction averages over
 _AVERAGED_VALUES = 2**21  # and the most memberships that it takes
@@ -52,6 +52,10 @@ class _Board:
     standing: Standing
     found: dict[int, Found] = field(default_factory=dict)
     trials: dict[int, list[folds.Trial]] = field(default_factory=dict)
+    share: float | None = None  # of the current stage, if its length is known
+
+    def expect(self, share: float) -> None:
+        self.share = share if len(self.job.types) == 1 else None
 
     def report(self, found: Found) -> None:
         self.found[len(found.best.z)] = found
@@ -73,8 +77,7 @@ class _Board:
     def result(self, fit: Finished, smoothed: list[Climb]) -> IdtmResult:
         graph, observed, types = self.job.graph, self.observed, len(fit.z)
         found = self.found[types]
-        values = np.array(found.values)
-        values[values == found.best.value] = fit.log_likelihood  # the optimiser's own values are a little rough
+        gaps = np.array(found.values) - found.best.value  # the optimiser's own values share a small error
         return IdtmResult(
             options=self.job.options,
             nodes=graph.nodes,
@@ -89,11 +92,12 @@ class _Board:
             connectivity=fit.a,
             log_likelihood=fit.log_likelihood,
             log_likelihood_error=fit.error,
+            series=needs_series(observed),
             converged=found.best.converged,
-            start_log_likelihoods=np.minimum(values, fit.log_likelihood),
-            starts_at_best=sum(value >= found.best.value * (1 + 1e-5) - 0.05 for value in found.values),
+            start_log_likelihoods=fit.log_likelihood + gaps,
+            starts_at_best=int((gaps >= 1e-5 * found.best.value - 0.05).sum()),
             selection=tuple(self.candidate(q, fit.log_likelihood if q == types else None) for q in sorted(self.found)),
-            capped=not self.job.types and ladder.capped(observed.nodes, self.scores()),
+            capped=ladder.capped(observed.nodes, self.job.types, self.scores()),
             folds=len(self.trials.get(types, ())),
             smoothed=tuple(
                 IdtmParameters.model_construct(memberships=fit.z.T.copy(), connectivity=fit.a) for fit in smoothed
@@ -107,28 +111,29 @@ def best_fit(job: IdtmJob, standing: Standing) -> Plan[IdtmResult]:
     end = 0.5 if options.standard_errors else 1.0
     if len(job.types) == 1 or observed.edges in (0, observed.pairs):
         types = min(job.types, default=1)
-        yield from _staged(standing, f"fitting {types} types", 0.95 * end, _maximum(board, types))
+        yield from _staged(board, f"fitting {types} types", 0.95 * end, _maximum(board, types))
     else:
-        yield from _staged(standing, "choosing the number of types", 0.6 * end, _compare(board))
+        yield from _staged(board, "choosing the number of types", 0.6 * end, _compare(board))
         types = ladder.best_types(board.scores())
         if options.starts is None:
-            yield from _staged(standing, f"fitting {types} types", 0.95 * end, _maximum(board, types))
-    fit, smoothed = yield from _staged(standing, "smoothing", end, _finish(board, types))
+            yield from _staged(board, f"fitting {types} types", 0.95 * end, _maximum(board, types))
+    standing.stage, standing.fraction = "smoothing", end
+    fit, smoothed = yield from _finish(board, types)
     result = board.result(fit, smoothed)
     if not options.standard_errors:
         return result
     standing.best = lambda: result
-    z, a = yield from _staged(
-        standing, "standard errors", 1, standard_errors(observed, Climb(fit.z, fit.a), options.seed)
-    )
+    z, a = yield from _staged(board, "standard errors", 1, standard_errors(observed, Climb(fit.z, fit.a), options.seed))
     return result.model_copy(update={"memberships_error": np.ascontiguousarray(z.T), "connectivity_error": a})
 
 
-def _staged(standing: Standing, stage: str, end: float, plan: Plan[T]) -> Plan[T]:
-    """Run a plan whose length is unknown. Its progress nears `end` as its rounds go by."""
+def _staged(board: _Board, stage: str, end: float, plan: Plan[T]) -> Plan[T]:
+    """Run a plan, and keep the standing current. If its length is unknown, progress nears `end` as rounds go by."""
+    board.share, standing = None, board.standing
     cursor, begin = Cursor(plan), standing.fraction
     while cursor.units:
-        standing.stage, standing.fraction = stage, end - (end - begin) * 4 / (5 + cursor.round)
+        share = board.share or 1 - 6 / (7 + cursor.round)
+        standing.stage, standing.fraction = stage, max(standing.fraction, min(end, begin + (end - begin) * share))
         cursor.advance((yield cursor.units))
     standing.fraction = end
     return cursor.result
@@ -157,7 +162,7 @@ def _compare(board: _Board) -> Plan[None]:
 def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
     """Search for the maximum likelihood at one Q, and put what is found on the board."""
     job, observed, options = board.job, board.observed, board.job.options
-    search = Search(observed, types, options.seed, METHODS[options.method], board.report)
+    search = Search(observed, types, options.seed, METHODS[options.method], board.report, board.expect)
     if job.init is not None and len(job.init.connectivity) == types:
         search = replace(search, init=partial(given_start, observed, job.init.memberships.T, job.init.connectivity))
     earlier = board.found.get(types)
@@ -170,7 +175,7 @@ def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
             starts = _PLAIN_SECONDS / (search.method.usual_passes * search.pass_seconds)
             yield from every_start(search, int(np.clip(starts, *_PLAIN_STARTS)))
     elif thorough or types not in board.trials:
-        budget = racing_budget(observed, types) // (1 if thorough else 4)
+        budget = racing_budget(observed, types) // (2 if earlier else 1 if thorough else 4)
         yield from race(search, budget, [earlier.best] if earlier else [])
     else:
         passes, hill = (

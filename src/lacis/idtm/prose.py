@@ -4,7 +4,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.idtm import names
-from lacis.idtm.options import REPLICATES, SMOOTHING
+from lacis.idtm.options import MOST_PURIFIED, REPLICATES, SMOOTHING
 from lacis.idtm.result import IdtmResult
 
 _CRITERIA = {"heldout": "held-out likelihood", "aic": "AIC", "bic": "BIC"}
@@ -62,12 +62,14 @@ def methods(result: IdtmResult) -> str:
 
     options, starts = result.options, _count(len(result.start_log_likelihoods), "start")
     optimiser = {"lbfgs": "L-BFGS", "slp": "sequential linear programming"}[options.method]
-    search = "each run to the end" if options.starts else "with lagging starts stopped early"
+    search = "stopping those that lagged and, within a fixed budget, splitting and merging the leaders' types"
+    if options.starts or options.method == "slp":
+        search = "each run to the end"
     sentences = [
         f"We fitted the ideal-type model (Daudin, 2009) to {_graph(result)} ({_sizes(result)}) with lacis "
         f"{version('lacis')}, seed {options.seed}.",
-        f"The model takes each node to be a mixture of {_count(result.types, 'ideal type')}, and edges to be binary and "
-        "independent given the mixtures, with probabilities Z A Z'; it has no loops and no correction for degree.",
+        f"The model takes each node to be a mixture of {_count(result.types, 'ideal type')}, and edges to be binary "
+        "and independent given the mixtures, with probabilities Z A Z'; it has no loops and no correction for degree.",
         *(["Pairs within a side were not counted as observations."] if result.first_side else []),
         *_choice(result),
         f"The likelihood was maximised by {optimiser} from {starts}, {search}; {result.starts_at_best:,} reached the "
@@ -75,15 +77,15 @@ def methods(result: IdtmResult) -> str:
         if np.ptp(result.connectivity)
         else f"Every pair has the same probability, and the log-likelihood is {result.log_likelihood:,.2f}.",
     ]
-    if result.log_likelihood_error:
-        sentences.append(
-            "Pairs of low probability were summed by a two-term series, which changes the log-likelihood by at most "
-            f"{result.log_likelihood_error:,.2f}."
-        )
+    if result.series:
+        error = f"within {result.log_likelihood_error:,.2f}" if result.log_likelihood_error else "exact"
+        sentences.append(f"Pairs of low probability were summed by a two-term series; the reported value is {error}.")
     if np.ptp(result.connectivity) and not result.cut_short:
         sentences += [
             "Among the parameters that give the same probabilities, we moved to those with the purest memberships "
-            "(a local maximum of the trace of Z Z').",
+            "(a local maximum of the trace of Z Z')."
+            if result.types <= MOST_PURIFIED
+            else "Z and A are one of several versions that give the same probabilities.",
             f"Predictions average {_count(len(result.smoothed), 'fit')} smoothed by adding {SMOOTHING} "
             "(Σ log z + Σ log a(1 - a)) to the log-likelihood.",
         ]

@@ -50,6 +50,8 @@ class IdtmResult(Record):
     """Of exactly `memberships` and `connectivity`. An undirected pair counts once."""
     log_likelihood_error: float = 0.0
     """A bound on its error: 0 when it is exact."""
+    series: bool = False
+    """Whether the optimiser summed the pairs of low probability by a series."""
     converged: bool
     """Whether the best start stopped gaining before its limit on iterations."""
     start_log_likelihoods: Floats

@@ -46,6 +46,7 @@ class Search:
     seed: int
     method: Method
     report: Callable[[Found], None]  # hears of the best so far
+    expect: Callable[[float], None]  # and of the share that is done after the coming round, where that is known
     init: Begin | None = None
 
     @property
@@ -111,6 +112,8 @@ def every_start(search: Search, starts: int) -> Plan[Found]:
     while waiting:
         count, width = group * min(width, widest), 4 * width
         groups = [waiting[first : first + group] for first in range(0, min(count, len(waiting)), group)]
+        reached = (passes + (climb.passes if climb else 0) for some in groups for _, climb in some)
+        search.expect((len(ended) + sum(min(1, taken / method.usual_passes) for taken in reached)) / starts)
         outputs = yield from each(unit(seconds * len(some), _advance, search, some, passes) for some in groups)
         paused = {index: climb for output in outputs for index, climb in output.paused.items()}
         ended |= {index: value for output in outputs for index, value in output.ended.items()}

@@ -126,7 +126,7 @@ def heavy_nodes(z: Floats, a: Floats, most: int) -> Ints:
 def error_bound(observed: Observed, z: Floats, a: Floats, heavy: Ints) -> float:
     """Bound what the series misses on the pairs that have a light node.
 
-    The remainder over p² rises with p. So a light node's row misses at most its `Σ p²` times that ratio at its highest p.
+    The remainder over p² rises with p. So a row misses at most its `Σ p²` times that ratio at its highest p.
     """
     light, bound = np.delete(z, heavy, axis=1), 0.0
     for way, partners in ((a, z), (a.T, z[:, heavy])):

@@ -3,6 +3,7 @@
 from math import log2
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.idtm.climb import Climb
@@ -64,7 +65,7 @@ def _groups(profiles: Floats, count: int, rng: np.random.Generator, *, lengths: 
     return _blurred(k_means(points, rng.random(count)), count, rng)
 
 
-def _blurred(groups: np.ndarray[tuple[int, ...], np.dtype[np.int64]], count: int, rng: np.random.Generator) -> Floats:
+def _blurred(groups: NDArray[np.int64], count: int, rng: np.random.Generator) -> Floats:
     blur, z = rng.uniform(0.05, 0.5), rng.standard_exponential((count, len(groups)))
     z *= blur / z.sum(axis=0)
     z[groups, np.arange(len(groups))] += 1 - blur
@@ -104,4 +105,4 @@ def _densities(observed: Observed, outgoing: Floats, incoming: Floats, z: Floats
 def _inside(observed: Observed, z: Floats, a: Floats) -> Climb:
     a = a if observed.directed else (a + a.T) / 2
     least = max(_NUDGE * observed.edges / observed.pairs, 10 * FLOOR)
-    return Climb(np.ascontiguousarray(z), np.clip(a, least, 1 - _NUDGE))
+    return Climb(z, np.clip(a, least, 1 - _NUDGE))

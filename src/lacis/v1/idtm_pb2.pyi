@@ -180,7 +180,7 @@ class IdtmJob(_message.Message):
     UNOBSERVED_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def graph(self) -> _graph_pb2.Graph:
-        """The graph to fit."""
+        """Nodes times types must be at most 67,108,864."""
 
     @_builtins.property
     def options(self) -> Global___IdtmOptions:
@@ -279,6 +279,7 @@ class IdtmResult(_message.Message):
     SMOOTHED_FIELD_NUMBER: _builtins.int
     MEMBERSHIPS_ERROR_FIELD_NUMBER: _builtins.int
     CONNECTIVITY_ERROR_FIELD_NUMBER: _builtins.int
+    SERIES_FIELD_NUMBER: _builtins.int
     directed: _builtins.bool
     """Whether the graph was taken as directed."""
     edges: _builtins.int
@@ -308,6 +309,8 @@ class IdtmResult(_message.Message):
     """Whether the search for Q reached the most types that it may try before the criterion had clearly peaked."""
     folds: _builtins.int
     """How many folds were held out: 0 if none."""
+    series: _builtins.bool
+    """Whether the optimiser summed the pairs of low probability by a series."""
     @_builtins.property
     def options(self) -> Global___IdtmOptions:
         """As they were given."""
@@ -374,10 +377,11 @@ class IdtmResult(_message.Message):
         smoothed: _abc.Iterable[Global___IdtmParameters] | None = ...,
         memberships_error: _arrays_pb2.Floats | None = ...,
         connectivity_error: _arrays_pb2.Floats | None = ...,
+        series: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["connectivity", b"connectivity", "connectivity_error", b"connectivity_error", "memberships", b"memberships", "memberships_error", b"memberships_error", "nodes", b"nodes", "options", b"options", "start_log_likelihoods", b"start_log_likelihoods"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["capped", b"capped", "connectivity", b"connectivity", "connectivity_error", b"connectivity_error", "converged", b"converged", "cut_short", b"cut_short", "directed", b"directed", "edge_gaps", b"edge_gaps", "edges", b"edges", "first_side", b"first_side", "folds", b"folds", "log_likelihood", b"log_likelihood", "log_likelihood_error", b"log_likelihood_error", "memberships", b"memberships", "memberships_error", b"memberships_error", "nodes", b"nodes", "notes", b"notes", "options", b"options", "selection", b"selection", "smoothed", b"smoothed", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["capped", b"capped", "connectivity", b"connectivity", "connectivity_error", b"connectivity_error", "converged", b"converged", "cut_short", b"cut_short", "directed", b"directed", "edge_gaps", b"edge_gaps", "edges", b"edges", "first_side", b"first_side", "folds", b"folds", "log_likelihood", b"log_likelihood", "log_likelihood_error", b"log_likelihood_error", "memberships", b"memberships", "memberships_error", b"memberships_error", "nodes", b"nodes", "notes", b"notes", "options", b"options", "selection", b"selection", "series", b"series", "smoothed", b"smoothed", "start_log_likelihoods", b"start_log_likelihoods", "starts_at_best", b"starts_at_best", "types", b"types", "unobserved", b"unobserved"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
