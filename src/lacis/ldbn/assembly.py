@@ -30,6 +30,7 @@ def assemble(study: Study, name: str, problem: Problem, found: Found, skill: Ldb
         draws=found.draws,
         sites=sites,
         columns=survey.columns,
+        sceptical=problem.model.own_rates and not problem.prior.parameters,
         protection=study.protection,
         transitions=len(study.steps),
         gaps=len(survey.values) - len(sites.names) - len(study.steps),

@@ -12,6 +12,7 @@ from lacis.ldbn.result import LdbnBaselines, LdbnGroups
 from lacis.ldbn.transitions import ACTIVE, MISSING, Circumstances, Transitions
 
 _MOST_PROFILES = 200
+_MOST_GRADIENTS = 3
 _LONG_SERIES = 15  # transitions: in shorter series, a site's own baseline is confused with persistence
 _FALSE_SEASON = 1e-3  # the chance of finding a season in noise
 _LONGEST_SEARCH = 2**15  # steps
@@ -36,7 +37,7 @@ def find_baselines(steps: Transitions, sites: int, steps_per_year: int) -> dict[
     common = (presences.sum(0) + 0.5) / (visits.sum(0) + 1)
     excess = (presences - visits * common) / (visits + 0.5) / (common * (1 - common)) ** 0.25
     site_count = len(np.unique(at.sites))
-    site_profiles, site_classes = _groups(
+    site_profiles, site_classes, site_gradients = _groups(
         at.sites,
         _scores(at.sites, sites, residuals, variances),
         excess,
@@ -44,12 +45,14 @@ def find_baselines(steps: Transitions, sites: int, steps_per_year: int) -> dict[
         singly=len(steps) >= _LONG_SERIES * site_count,
     )
     seen = site_profiles >= 0
-    presences, visits = (_sums(site_profiles[seen], len(site_classes), part[seen]) for part in (presences, visits))
+    presences, visits = (
+        _sums(site_profiles[seen].astype(np.int32), len(site_classes), part[seen]) for part in (presences, visits)
+    )
 
     times, moments = np.unique(at.times, return_inverse=True)
     weather = _scores(moments, len(times), residuals, variances)
     replicated = len(steps) >= 1.5 * len(times)  # at one site, a year's baseline would be that year's outcome
-    time_profiles, time_classes = _groups(
+    time_profiles, time_classes, time_gradients = _groups(
         moments, weather * replicated, weather, classes=min(6, max(2, len(times) // 4)), singly=True
     )
 
@@ -57,12 +60,14 @@ def find_baselines(steps: Transitions, sites: int, steps_per_year: int) -> dict[
     measured = np.ma.masked_invalid(at.covariates)
     scales = measured.std(0).filled(0)
     return {
-        "site_profiles": site_profiles.astype(float),
-        "site_classes": site_classes.astype(float),
+        "site_profiles": site_profiles,
+        "site_classes": site_classes,
+        "site_gradients": site_gradients,
         "occupancy": (presences + 2 * common) / (visits + 2),
         "steps": times.astype(float),
-        "time_profiles": time_profiles.astype(float),
-        "time_classes": time_classes.astype(float),
+        "time_profiles": time_profiles,
+        "time_classes": time_classes,
+        "time_gradients": time_gradients,
         "periods": np.array([year / harmonic for harmonic in (1, 2) if year >= 2 * harmonic], float),
         "centres": measured.mean(0).filled(0),
         "scales": np.where(scales > 0, scales, 1),
@@ -70,36 +75,37 @@ def find_baselines(steps: Transitions, sites: int, steps_per_year: int) -> dict[
 
 
 def as_record(found: dict[str, Floats]) -> LdbnBaselines:
-    groups = {
-        f"{of}s": LdbnGroups(profiles=found[f"{of}_profiles"], classes=found[f"{of}_classes"])
-        for of in ("site", "time")
-    }
+    groups = {f"{of}s": {name: found[f"{of}_{name}"] for name in LdbnGroups.model_fields} for of in ("site", "time")}
     return LdbnBaselines.checked({name: found[name] for name in LdbnBaselines.model_fields if name in found} | groups)
 
 
 def no_baselines(species: int) -> LdbnBaselines:
     """Return those of one site, where nothing changes with time."""
     one, none = np.zeros(1, np.int32), np.zeros(0)
-    alike, even = LdbnGroups(profiles=one, classes=one), np.full((1, species), 0.5)
+    alike, even = LdbnGroups(profiles=one, classes=one, gradients=np.zeros((1, 0))), np.full((1, species), 0.5)
     return LdbnBaselines(sites=alike, occupancy=even, steps=one, times=alike, periods=none, centres=none, scales=none)
 
 
-def time_profiles(baselines: LdbnBaselines, times: Ints) -> Ints:
+def time_places(baselines: LdbnBaselines, times: Ints) -> Ints:
+    """Return each time's place among the steps that the fit saw, or -1."""
     places = np.searchsorted(baselines.steps, times).clip(max=len(baselines.steps) - 1)
-    return np.where(baselines.steps[places] == times, baselines.times.profiles[places], -1)
+    return np.where(baselines.steps[places] == times, places, -1)
 
 
 def terms(baselines: LdbnBaselines, at: Circumstances, protection: bool) -> list[Term]:
     """Return the terms for rows whose sites and times the fit has seen. A missing covariate is taken at its mean."""
     found, ones, single = [], np.ones(len(at.sites)), np.zeros(len(at.sites), np.int32)
-    for name, groups, profiles in (
-        ("site", baselines.sites, baselines.sites.profiles[at.sites]),
-        ("time", baselines.times, time_profiles(baselines, at.times)),
+    for name, groups, members in (
+        ("site", baselines.sites, at.sites),
+        ("time", baselines.times, time_places(baselines, at.times)),
     ):
+        profiles = groups.profiles[members]
         if (classes := int(groups.classes.max()) + 1) > 1:
             found.append(Term(f"{name}_class", classes, groups.classes[profiles], ones))
         if len(groups.classes) > classes:
             found.append(Term(name, len(groups.classes), profiles, ones))
+        slopes = enumerate(groups.gradients[members].T, 1)
+        found += [Term(f"{name}_gradient_{number}", 1, single, gradient) for number, gradient in slopes]
     for period, name in zip(baselines.periods, ("season", "half_season"), strict=False):
         found += [Term(name, 1, single, wave(2 * np.pi * at.times / period)) for wave in (np.cos, np.sin)]
     if protection:
@@ -130,29 +136,30 @@ def _scores(groups: Ints, size: int, residuals: Floats, variances: Floats) -> Fl
     return np.asarray(_sums(groups, size, residuals) / np.sqrt(_sums(groups, size, variances) + 0.1))
 
 
-def _groups(members: Ints, scores: Floats, features: Floats, *, classes: int, singly: bool) -> tuple[Ints, Ints]:
-    """Return each site's or time's profile, and each profile's class. There is one of each unless the scores differ."""
+def _groups(
+    members: Ints, scores: Floats, features: Floats, *, classes: int, singly: bool
+) -> tuple[Floats, Floats, Floats]:
+    """Return the fields of `LdbnGroups`. All share one profile, unless the scores are more than noise."""
     seen = np.unique(members)
-    profiles = np.full(len(scores), -1, np.int32)
+    profiles = np.full(len(scores), -1.0)
     profiles[seen], scores = 0, scores[seen]
     cells = max(1, np.count_nonzero(scores))
     noise = np.sqrt(np.count_nonzero(scores, axis=0).max()) + np.sqrt(np.count_nonzero(scores, axis=1).max())
-    patterns = int((np.linalg.svd(scores, compute_uv=False) > 1.05 * noise).sum())
-    scattered = (scores**2).sum() / cells > 1 + 4 * np.sqrt(2 / cells)
+    patterns = int((np.linalg.svd(scores, compute_uv=False) > noise).sum())
+    scattered = (scores**2).sum() / cells > 1 + 3 * np.sqrt(2 / cells)
     if len(seen) < 2 or not (patterns or scattered):
-        return profiles, np.zeros(1, np.int32)
-    found = _k_means(features[seen], classes, patterns + 1) if len(seen) > classes else np.arange(len(seen))
-    if singly and len(seen) <= _MOST_PROFILES:
-        profiles[seen] = np.arange(len(seen))
-        return profiles, found.astype(np.int32)
-    profiles[seen] = found
-    return profiles, np.arange(found.max() + 1, dtype=np.int32)
+        return profiles, np.zeros(1), np.zeros((len(profiles), 0))
+    left, sizes, _ = np.linalg.svd(features[seen] - features[seen].mean(0), full_matrices=False)
+    gradients = np.zeros((len(profiles), min(max(patterns, 1), _MOST_GRADIENTS, len(seen) - 2)))
+    gradients[seen] = left[:, : gradients.shape[1]] * np.sqrt(len(seen))
+    found = _k_means((left * sizes)[:, : patterns + 1], classes) if len(seen) > classes else np.arange(len(seen))
+    singly &= len(seen) <= _MOST_PROFILES
+    profiles[seen] = np.arange(len(seen)) if singly else found
+    return profiles, 1.0 * (found if singly else np.arange(found.max() + 1)), gradients
 
 
-def _k_means(features: Floats, classes: int, dimensions: int) -> Ints:
-    """Cluster the leading principal components, from equal slices along the first: no random start is needed."""
-    left, sizes, _ = np.linalg.svd(features - features.mean(0), full_matrices=False)
-    points = (left * sizes)[:, :dimensions]
+def _k_means(points: Floats, classes: int) -> Ints:
+    """Start from equal slices along the first axis, which needs no random choice."""
     found = np.argsort(np.argsort(points[:, 0], kind="stable")) * classes // len(points)
     for _ in range(50):
         centres = _sums(found, found.max() + 1, points) / np.bincount(found)[:, None]

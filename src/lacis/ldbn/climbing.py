@@ -1,13 +1,12 @@
 """The paper's Restoration-Estimation: restore one network, estimate the parameters from it, and repeat."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lacis.jobs.plan import Plan, gather, generator, one, unit
 from lacis.ldbn.estimation import Fit, Stream, advance, estimate, first_fit, settle
-from lacis.ldbn.inference import Found, informations, restore, total
+from lacis.ldbn.inference import Found, Report, informations, restore, total
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.restoration import QUICK, thorough
@@ -31,7 +30,7 @@ class Climb:
 
 
 def climb_from_starts(
-    problem: Problem, starts: int, max_rounds: int, effort: Effort, stream: Stream, report: Callable[[str, float], None]
+    problem: Problem, starts: int, max_rounds: int, effort: Effort, stream: Stream, report: Report
 ) -> Plan[Found]:
     """Climb from every start. After quick searches, give the best start's unproved programs a thorough one."""
 

@@ -15,6 +15,7 @@ Stream = tuple[int, ...]  # the job's seed, then what tells one use of it from e
 
 _UNIT_SECONDS = 0.1
 _UNIT_SPECIES = 50
+_STRIDE = 1.5  # EM steps fall short where the network is in doubt, and any stride below 2 still converges
 _MIXTURE_PRIOR = 2.0  # the species that the first mixture counts for
 
 
@@ -97,7 +98,7 @@ def estimate(
     for number in range(rounds if problem.scale.names else 0):
         progress = yield from advance(problem, fit, sweeps, 1, (*stream, number), frozen=frozen)
         seconds = 5e-4 + 1e-7 * len(problem.species) ** 2
-        point = yield from one(unit(seconds, _step, problem, fit.point, progress))
+        point = yield from one(unit(seconds, _step, problem, fit.point, progress, 1 if frozen else _STRIDE))
         mixture = progress.usage + _MIXTURE_PRIOR * first
         fit = Fit(point, mixture / mixture.sum(-1, keepdims=True), progress.parents[-1], progress.own)
         points.append(point)
@@ -110,10 +111,10 @@ def settle(problem: Problem, fit: Fit, network: Ints, stream: Stream) -> Plan[Fl
     return (yield from advance(problem, held, 60, 20, stream, frozen=True)).typical
 
 
-def _step(problem: Problem, point: Floats, progress: Progress) -> Floats:
+def _step(problem: Problem, point: Floats, progress: Progress, stride: float) -> Floats:
     scores, information = prior_scores(problem, point, progress.parents.reshape(-1, *progress.parents.shape[2:]))
     gradient = np.r_[progress.gradient, scores.mean(0).sum(0)]
-    return problem.scale.step(point, gradient, side_by_side(progress.information, information))
+    return problem.scale.step(point, gradient, side_by_side(progress.information, information), stride)
 
 
 def side_by_side(first: Floats, second: Floats) -> Floats:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lacis.arrays import Bools, Floats, Ints
-from lacis.ldbn.baselines import time_profiles
+from lacis.ldbn.baselines import time_places
 from lacis.ldbn.models.base import Model
 from lacis.ldbn.parameters import Values
 from lacis.ldbn.result import LdbnBaselines
@@ -64,7 +64,7 @@ class Forecaster:
         rows, ranks = np.nonzero(chances)
         weights, at = chances[rows, ranks], replace(at[rows], sites=sites[rows, ranks])
         if len(baselines.times.classes) > 1 or (baselines.periods.size and not dated):
-            unseen = (time_profiles(baselines, at.times) < 0) | (not dated)
+            unseen = (time_places(baselines, at.times) < 0) | (not dated)
             copies = np.where(unseen, _STAND_INS, 1)
             each = np.repeat(np.arange(len(rows)), copies)
             rank = np.arange(len(each)) - np.repeat(copies.cumsum() - copies, copies)
@@ -90,14 +90,17 @@ def typical_steps(baselines: LdbnBaselines, quantiles: Floats, times: Ints | Non
 
 
 def _likely_sites(baselines: LdbnBaselines, now: States, sites: Ints) -> tuple[Ints, Floats]:
-    """Return, for each row, a site of each of its likeliest profiles given its species, and their probabilities."""
+    """Return, for each row, the central site of each of its likeliest profiles given its species, and their probabilities."""
     profiles, occupancy = baselines.sites.profiles, baselines.occupancy
     seen = np.flatnonzero(profiles >= 0)
-    _, first, sizes = np.unique(profiles[seen], return_index=True, return_counts=True)
+    sizes, gradients = np.bincount(profiles[seen]), baselines.sites.gradients[seen]
+    centres = np.eye(len(sizes))[profiles[seen]].T @ gradients / sizes[:, None]
+    seen = seen[np.argsort(((gradients - centres[profiles[seen]]) ** 2).sum(1), kind="stable")]
+    central = seen[np.unique(profiles[seen], return_index=True)[1]]
     logs = np.log(sizes) + (now == ACTIVE) @ np.log(occupancy).T + (now == 0) @ np.log1p(-occupancy).T
     known = np.where(sites >= 0, profiles[sites], -1)
     logs[known >= 0] = np.where(known[known >= 0, None] == np.arange(len(sizes)), 0, -np.inf)
     best = np.argsort(-logs, axis=1, kind="stable")[:, :_STAND_INS]
     chances = np.exp(np.take_along_axis(logs, best, 1) - logs.max(1, keepdims=True))
     chances[chances < 0.01] = 0
-    return seen[first][best].astype(np.int32), chances / chances.sum(1, keepdims=True)
+    return np.where(known >= 0, sites, central[best].T).T.astype(np.int32), chances / chances.sum(1, keepdims=True)

@@ -10,6 +10,7 @@ from lacis.ldbn.baselines import as_record, find_baselines
 from lacis.ldbn.climbing import climb_from_starts
 from lacis.ldbn.estimation import Stream
 from lacis.ldbn.forecast import Forecaster
+from lacis.ldbn.inference import silent
 from lacis.ldbn.parameters import Values
 from lacis.ldbn.posterior import warm_fit, wave
 from lacis.ldbn.problem import Problem, Study
@@ -18,10 +19,11 @@ from lacis.ldbn.result import LdbnBaselines, LdbnSkill
 from lacis.ldbn.transitions import MISSING, Transitions, state_shares
 
 _FOLDS = 3
+_SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer of them
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
-_ROUNDS = 9
-_DRAWS = 24
+_ROUNDS = 7
+_DRAWS = 48
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ def _assign(steps: Transitions) -> tuple[Ints, str]:
     if sites.max() + 1 >= _MANY_SITES:
         return sites % _FOLDS, "sites"
     moments = np.unique(steps.at.times, return_inverse=True)[1]
-    blocks = _FOLDS * int(np.clip((moments.max() + 1) // (_FOLDS * _BLOCK), 1, 3))
-    return (sites + moments * blocks // (moments.max() + 1)) % _FOLDS, "blocks of time"
+    folds = _SMALL_FOLDS if len(steps) <= _SMALL else _FOLDS
+    blocks = folds * int(np.clip((moments.max() + 1) // (folds * _BLOCK), 1, 3))
+    return (sites + moments * blocks // (moments.max() + 1)) % folds, "blocks of time"
 
 
 def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges: bool = True) -> Plan[Floats]:
@@ -65,7 +68,7 @@ def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges:
         problem, own_stream = study.problem(name, fold.train, fold.baselines), (*stream, number)
         if edges and study.options.method == "restoration":
             rounds = study.options.max_rounds or 1
-            found = yield from climb_from_starts(problem, 1, rounds, ROUGH, own_stream, lambda *_: None)
+            found = yield from climb_from_starts(problem, 1, rounds, ROUGH, own_stream, silent)
             values, parents, own = (
                 {part.name: part.value for part in found.parameters},
                 found.draws.parents,
@@ -74,7 +77,9 @@ def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges:
         else:
             problem = problem if edges else problem.without_edges()
             fit = yield from warm_fit(problem, 2, _ROUNDS if edges else _ROUNDS // 2, 3, (*own_stream, 0))
-            drawn = yield from wave(problem, fit, problem.species, _DRAWS, _DRAWS // 2, (*own_stream, 1), lean=True)
+            drawn = yield from wave(
+                problem, fit, problem.species, _DRAWS // 2, _DRAWS // 2, (*own_stream, 1), lean=True
+            )
             values = problem.scale.values(fit.point)
             parents, own = (part.reshape(-1, *part.shape[2:]) for part in (drawn.parents, drawn.own))
         return (
@@ -100,11 +105,13 @@ def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: str
     residuals = (1 - saved) * without - tried[chosen]
     if held_out == "sites":
         residuals = np.bincount(np.concatenate([fold.test.at.sites for fold in folds]), residuals)
+    error = np.linalg.norm(residuals) / without.sum()
     return LdbnSkill(
         held_out=held_out,
         folds=len(folds),
         losses={name: loss.sum() / cells for name, loss in sorted(tried.items())},
         without_edges=without.sum() / cells,
         skill=saved,
-        error=np.linalg.norm(residuals) / without.sum(),
+        error=error,
+        supported=bool(saved > 1.645 * error + 1e-9),
     )

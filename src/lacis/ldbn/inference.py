@@ -1,5 +1,6 @@
 """What either method finds, and the steps that both share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,8 @@ from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.result import LdbnConvergence, LdbnDraws, LdbnParameter
 
+Report = Callable[[str, float], None]  # takes a stage, and the share of a fit that is done once it is
+
 
 @dataclass(frozen=True)
 class Found:
@@ -20,6 +23,10 @@ class Found:
     draws: LdbnDraws
     convergence: LdbnConvergence
     round_scores: tuple[float, ...]
+
+
+def silent(stage: str, fraction: float) -> None:
+    """Report nothing."""
 
 
 def restore(

@@ -75,7 +75,7 @@ class LdbnNetwork(Result[LdbnResult]):
 
     @property
     def supported(self) -> bool:
-        """Whether the skill is more than its standard error."""
+        """Whether the data support a network: the skill is above 0 by a one-sided test at 5%."""
         return wording.supports_a_network(self.record)
 
     @property

@@ -52,10 +52,10 @@ class Scale:
             slopes[..., index] = (function(self.values(point + nudge)) - at) * per_nudge
         return at, slopes
 
-    def step(self, point: Floats, gradient: Floats, information: Floats) -> Floats:
+    def step(self, point: Floats, gradient: Floats, information: Floats, stride: float) -> Floats:
         pull = gradient - self._precision * (point - self.start)
         step = np.linalg.solve(information + np.diag(self._precision), pull)
-        return np.asarray(point + step.clip(-1, 1))
+        return np.asarray(point + (stride * step).clip(-1, 1))
 
     def estimates(self, point: Floats, complete: Floats, missing: Floats) -> tuple[LdbnParameter, ...]:
         """Add 95% intervals by Louis's method: the information given the network, less the variance of the score."""

@@ -1,6 +1,5 @@
 """Edge probabilities: stochastic EM, then independent chains that run until they agree, then one restoration."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -8,7 +7,7 @@ import numpy as np
 from lacis.arrays import Floats, Ints
 from lacis.jobs.plan import Plan, each, one, unit
 from lacis.ldbn.estimation import Fit, Stream, estimate, first_fit, run, settle, shares, sweep_seconds
-from lacis.ldbn.inference import Found, informations, restore, total
+from lacis.ldbn.inference import Found, Report, informations, restore, total
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.result import LdbnConvergence, LdbnDraws
@@ -27,7 +26,7 @@ class Pace:
     waves: int  # at most
 
 
-FULL, SKETCH = Pace(24, 100, 16), Pace(2, 5, 1)
+FULL, BRIEF, SKETCH = Pace(18, 100, 16), Pace(18, 60, 1), Pace(2, 5, 1)
 
 
 @dataclass(frozen=True)
@@ -58,7 +57,7 @@ def sample(
     chains: int,
     effort: Effort,
     stream: Stream,
-    report: Callable[[str, float], None],
+    report: Report,
     pace: Pace = FULL,
 ) -> Plan[Found]:
     report("estimating parameters", 0.4)

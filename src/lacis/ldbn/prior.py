@@ -14,6 +14,7 @@ from lacis.ldbn.parameters import Parameter, Values
 
 # When most species fill the parent cap, the likeliest rate tends to 1, and any edge would pay for itself.
 _RATE = (0, 1 / 3)
+_FEW_EDGES = 0.25  # what a sceptic expects of a whole network
 _UNLEVELLED = ("plus_rate", "minus_rate")
 
 
@@ -34,9 +35,9 @@ class TrophicPrior(Prior):
     def __init__(self, levels: Floats) -> None:
         distinct, blocks = np.unique(levels, return_inverse=True)
         self.blocks, self._climb = blocks.astype(np.int32), distinct[:, None] - distinct
-        known, self._rate = int(np.isfinite(distinct).sum()), min(0.1, 1 / len(levels))
+        known, self._rate = int(np.isfinite(distinct).sum()), min(0.1, 2 / len(levels))
         rates = ["beta_down"] * (known > 1) + ["beta_other"] * (known > 0) + [*_UNLEVELLED] * (known < len(distinct))
-        self.parameters = (*self._feeding(known), *(Parameter(name, _RATE, self._rate) for name in rates))
+        self.parameters = (*self._feeding(known), *(Parameter(name, _RATE, 0.7 * self._rate, 1.2) for name in rates))
 
     def odds(self, values: Values) -> Floats:
         # A parameter that is left out is one that no pair of blocks uses.
@@ -60,8 +61,8 @@ class SparseTrophicPrior(TrophicPrior):
     """
 
     def _feeding(self, levels: int) -> tuple[Parameter, ...]:
-        up = Parameter("plus_up", (0, 0.45), 2 * self._rate), Parameter("alpha", (0, 50), 0.3, 1)
-        return up * (levels > 1) + (Parameter("plus_other", _RATE, self._rate / 8),) * (levels > 0)
+        up = Parameter("plus_up", (0, 0.5), 3 * self._rate), Parameter("alpha", (0, 50), 0.3, 1)
+        return up * (levels > 1) + (Parameter("plus_other", _RATE, self._rate / 20),) * (levels > 0)
 
     def _plus_odds(self, values: Values) -> Floats:
         up, other, alpha = (values.get(name, 0) for name in ("plus_up", "plus_other", "alpha"))
@@ -89,16 +90,27 @@ class BlockPrior(Prior):
         return np.asarray(rates / (1 - rates))
 
 
-class FlatPrior(Prior):
-    """Every set of parents is as likely as any other. A pair's odds are shared between its two signs."""
+class FixedPrior(Prior):
+    """Odds that are not learned."""
 
     parameters = ()
 
-    def __init__(self, species: int) -> None:
-        self.blocks = np.zeros(species, np.int32)
+    def __init__(self, blocks: Ints, odds: Floats) -> None:
+        self.blocks, self._odds = blocks, odds
 
     def odds(self, values: Values) -> Floats:
-        return np.full((1, 2, 1), 0.5)
+        return self._odds
+
+
+def flat_prior(species: int) -> Prior:
+    """Make every set of parents as likely as any other. A pair's odds are shared between its two signs."""
+    return FixedPrior(np.zeros(species, np.int32), np.full((1, 2, 1), 0.5))
+
+
+def sceptical(prior: Prior) -> Prior:
+    """Keep the shape in which a prior starts, but expect most networks to have no edge at all."""
+    odds, sizes = prior.odds({one.name: one.start for one in prior.parameters}), np.bincount(prior.blocks)
+    return FixedPrior(prior.blocks, odds / max(1, sizes @ odds.sum(1) @ sizes / _FEW_EDGES))
 
 
 def size_weights(odds: Floats, room: Ints) -> Floats:

@@ -15,7 +15,7 @@ from lacis.ldbn.models.contact import Contact
 from lacis.ldbn.models.shared import Shared
 from lacis.ldbn.options import LdbnOptions
 from lacis.ldbn.parameters import Scale, Values
-from lacis.ldbn.prior import BlockPrior, FlatPrior, Prior, SparseTrophicPrior, TrophicPrior, size_weights
+from lacis.ldbn.prior import BlockPrior, Prior, SparseTrophicPrior, TrophicPrior, flat_prior, size_weights
 from lacis.ldbn.program import Parents
 from lacis.ldbn.result import LdbnBaselines
 from lacis.ldbn.transitions import MISSING, States, Transitions, as_states, thresholds, varies
@@ -54,7 +54,7 @@ class Study:
 
     def _prior(self, name: str, setting: Setting) -> Prior:
         if name == "tabular":
-            return FlatPrior(len(setting.levels))
+            return flat_prior(len(setting.levels))
         if self.options.blocks or name in CONTAGIONS:
             return BlockPrior([self.options.blocks.get(species, "") for species in self.survey.species], setting.labels)
         return (TrophicPrior if name == "shared" else SparseTrophicPrior)(setting.levels)
@@ -101,7 +101,7 @@ class Problem:
         kind = Contact if isinstance(self.model, Shared) else type(self.model)
         model = kind(replace(self.model.setting, levels=np.zeros(len(self.species))))
         nothing = Knowledge(np.full_like(self.knowledge.required, -1), self.knowledge.edges[:0], np.zeros(0))
-        return type(self)(self.steps, model, FlatPrior(len(self.species)), nothing, np.zeros_like(self.linked))
+        return type(self)(self.steps, model, flat_prior(len(self.species)), nothing, np.zeros_like(self.linked))
 
     def odds(self, by_block: Floats, targets: Ints, given: Floats | None = None) -> Floats:
         """Return the prior odds by target, label and source. Targets are in rising order."""

@@ -9,7 +9,7 @@ from lacis.arrays import Floats
 from lacis.data.survey import Survey
 from lacis.errors import InputError
 from lacis.jobs.plan import generator
-from lacis.ldbn.baselines import time_profiles
+from lacis.ldbn.baselines import time_places
 from lacis.ldbn.forecast import Forecaster, typical_steps
 from lacis.ldbn.options import LdbnScenario
 from lacis.ldbn.problem import build_model
@@ -75,7 +75,7 @@ def simulate(result: LdbnResult, scenario: LdbnScenario) -> Floats:
         times = sites.times[rows] + step
         if len(baselines.times.classes) > 1:  # the years to come are drawn from those that were seen
             drawn = typical_steps(baselines, random.random(len(rows)), times)
-            times = np.where(time_profiles(baselines, times) < 0, drawn, times)
+            times = np.where(time_places(baselines, times) < 0, drawn, times)
         return Circumstances(rows, times, protected, sites.covariates[rows])
 
     runs = forecaster.trajectories(

@@ -66,6 +66,8 @@ class LdbnSkill(Record):
     """The share of `without_edges` that the edges save."""
     error: float
     """The standard error of `skill`."""
+    supported: bool
+    """Whether `skill` is above 0 by a one-sided test at 5%."""
 
 
 class LdbnConvergence(Record):
@@ -87,6 +89,8 @@ class LdbnGroups(Record):
     """Of each site or time; -1 for one that the fit did not see."""
     classes: Ints
     """Of each profile."""
+    gradients: Floats
+    """Sites or times by gradients: the patterns in which they differ most."""
 
 
 class LdbnBaselines(Record):
@@ -148,6 +152,8 @@ class LdbnResult(Record):
     draws: LdbnDraws
     sites: LdbnSites
     columns: SurveyColumns
+    sceptical: bool
+    """Whether, for want of skill, the prior expected no edge in the whole network."""
     protection: bool
     """Whether protection varies in the data, so that its effect was fitted."""
     transitions: int

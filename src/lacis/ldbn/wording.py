@@ -19,8 +19,7 @@ _MODELS = {
 
 
 def supports_a_network(result: LdbnResult) -> bool:
-    """Whether the edges improved held-out forecasts by more than a standard error."""
-    return result.skill is not None and result.skill.skill > max(result.skill.error, 0.001)
+    return result.skill is not None and result.skill.supported
 
 
 def summary(result: LdbnResult) -> str:
@@ -74,6 +73,8 @@ def _network(result: LdbnResult) -> Iterator[str]:
             yield "Held-out log-loss: " + ", ".join(f"{name} {loss:.4f}" for name, loss in skill.losses.items()) + "."
         if not supports_a_network(result):
             yield "The data support no network: its edges do not clearly improve the forecast of held-out surveys."
+    if result.sceptical:
+        yield "So the prior expects no edge, and an edge is likely only where its own evidence is overwhelming."
     if sampled and edges.probabilities.size:
         strongest = ", ".join(
             f"{result.species[edges.sources[edge]]} -> {result.species[edges.targets[edge]]} "
@@ -156,6 +157,7 @@ def methods(result: LdbnResult) -> str:
             f"(standard error {skill.error:.1%}) of the log-loss of the same model with no edges"
             + ("." if supports_a_network(result) else ", so the data do not support a network.")
         )
+    parts += ["For want of skill, most weight went to a prior that expects no edge."] * result.sceptical
     parts += ["A deadline stopped the run early, so these results are provisional."] * result.cut_short
     parts.append(
         "The model assumes that each survey depends on the previous one alone, that all sites share one network, and "
@@ -168,7 +170,11 @@ def methods(result: LdbnResult) -> str:
 def _baselines(result: LdbnResult) -> str:
     def grouped(groups: LdbnGroups, noun: str) -> list[str]:
         classes = int(groups.classes.max()) + 1
-        return [f"{classes} {noun} classes"] * (classes > 1) + [f"each {noun}"] * (len(groups.classes) > classes)
+        gradients, singly = groups.gradients.shape[1], len(groups.classes) > classes
+        parts = [f"{classes} {noun} classes"] * (classes > 1) + [_count(gradients, f"{noun} gradient")] * (
+            gradients > 0
+        )
+        return parts + [f"each {noun}"] * singly
 
     baselines = result.baselines
     parts = grouped(baselines.sites, "site") + grouped(baselines.times, "time")

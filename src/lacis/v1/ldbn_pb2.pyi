@@ -591,6 +591,7 @@ class LdbnSkill(_message.Message):
     WITHOUT_EDGES_FIELD_NUMBER: _builtins.int
     SKILL_FIELD_NUMBER: _builtins.int
     ERROR_FIELD_NUMBER: _builtins.int
+    SUPPORTED_FIELD_NUMBER: _builtins.int
     held_out: _builtins.str
     """What each fold left out, in words."""
     folds: _builtins.int
@@ -601,6 +602,8 @@ class LdbnSkill(_message.Message):
     """The share of `without_edges` that the edges save."""
     error: _builtins.float
     """The standard error of `skill`."""
+    supported: _builtins.bool
+    """Whether `skill` is above 0 by a one-sided test at 5%."""
     @_builtins.property
     def losses(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """For each model that was tried."""
@@ -614,10 +617,11 @@ class LdbnSkill(_message.Message):
         without_edges: _builtins.float = ...,
         skill: _builtins.float = ...,
         error: _builtins.float = ...,
+        supported: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "folds", b"folds", "held_out", b"held_out", "losses", b"losses", "skill", b"skill", "without_edges", b"without_edges"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["error", b"error", "folds", b"folds", "held_out", b"held_out", "losses", b"losses", "skill", b"skill", "supported", b"supported", "without_edges", b"without_edges"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -673,6 +677,7 @@ class LdbnGroups(_message.Message):
 
     PROFILES_FIELD_NUMBER: _builtins.int
     CLASSES_FIELD_NUMBER: _builtins.int
+    GRADIENTS_FIELD_NUMBER: _builtins.int
     @_builtins.property
     def profiles(self) -> _arrays_pb2.Ints:
         """Each site's or time's profile; -1 for one with no transition."""
@@ -681,15 +686,20 @@ class LdbnGroups(_message.Message):
     def classes(self) -> _arrays_pb2.Ints:
         """Each profile's class."""
 
+    @_builtins.property
+    def gradients(self) -> _arrays_pb2.Floats:
+        """Sites or times by gradients: the patterns in which they differ most."""
+
     def __init__(
         self,
         *,
         profiles: _arrays_pb2.Ints | None = ...,
         classes: _arrays_pb2.Ints | None = ...,
+        gradients: _arrays_pb2.Floats | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "profiles", b"profiles"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "gradients", b"gradients", "profiles", b"profiles"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "profiles", b"profiles"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["classes", b"classes", "gradients", b"gradients", "profiles", b"profiles"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -860,6 +870,7 @@ class LdbnResult(_message.Message):
     DRAWS_FIELD_NUMBER: _builtins.int
     COLUMNS_FIELD_NUMBER: _builtins.int
     PROTECTION_FIELD_NUMBER: _builtins.int
+    SCEPTICAL_FIELD_NUMBER: _builtins.int
     model: _builtins.str
     """The name of the model that was fitted."""
     score: _builtins.float
@@ -872,6 +883,8 @@ class LdbnResult(_message.Message):
     """Whether a deadline ended the job, so that this is only the best found by then."""
     protection: _builtins.bool
     """Whether protection varies in the data, so that its effect was fitted."""
+    sceptical: _builtins.bool
+    """Whether, for want of skill, the prior expected no edge in the whole network."""
     @_builtins.property
     def options(self) -> Global___LdbnOptions:
         """The options, with every default filled in."""
@@ -956,10 +969,11 @@ class LdbnResult(_message.Message):
         draws: Global___LdbnDraws | None = ...,
         columns: _survey_pb2.SurveyColumns | None = ...,
         protection: _builtins.bool = ...,
+        sceptical: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "columns", b"columns", "convergence", b"convergence", "draws", b"draws", "edges", b"edges", "options", b"options", "sites", b"sites", "skill", b"skill"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "columns", b"columns", "convergence", b"convergence", "cut_short", b"cut_short", "draws", b"draws", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "observed", b"observed", "options", b"options", "parameters", b"parameters", "programs", b"programs", "protection", b"protection", "round_scores", b"round_scores", "score", b"score", "sites", b"sites", "skill", b"skill", "species", b"species", "transitions", b"transitions"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["baselines", b"baselines", "columns", b"columns", "convergence", b"convergence", "cut_short", b"cut_short", "draws", b"draws", "edges", b"edges", "gaps", b"gaps", "labels", b"labels", "model", b"model", "notes", b"notes", "observed", b"observed", "options", b"options", "parameters", b"parameters", "programs", b"programs", "protection", b"protection", "round_scores", b"round_scores", "sceptical", b"sceptical", "score", b"score", "sites", b"sites", "skill", b"skill", "species", b"species", "transitions", b"transitions"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -15,7 +15,7 @@ from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
 
 _STRENGTHS = ("colonisation_plus", "survival_plus", "colonisation_minus", "survival_minus")
 _MEANS = {"colonisation": -1.0, "survival": 0.5, "protection": 0.0}
-_SPREADS = {"colonisation": 1.2, "survival": 1.2, "site_class": 0.8, "time_class": 0.6, "season": 0.8}
+_SPREADS = {"colonisation": 1.2, "survival": 1.2, "site_gradient_1": 0.8, "time_gradient_1": 0.6, "season": 0.8}
 
 
 class Logistic(Model):
