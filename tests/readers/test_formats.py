@@ -72,6 +72,16 @@ def test_numbers_may_name_the_rows_of_a_matrix(file):
     same(graph_of(file("id,4,7,9\n4,0,1,0\n7,1,0,1\n9,0,1,0\n")), nx.path_graph("479"))
 
 
+def test_listed_nodes_reorder_a_named_matrix(file):
+    graph = graph_of(file(",a,b,c\na,0,1,0\nb,0,0,1\nc,0,0,0\n"), nodes=list("cbad"))
+    assert (graph.nodes.names, edges(graph)) == (tuple("cbad"), {("a", "b"), ("b", "c")})
+
+
+def test_edges_sorted_by_a_numbered_target_are_no_matrix(file):
+    rows = [(f"u{user}", str(item)) for item in range(3) for user in range(70)]
+    assert edges(graph_of(file("".join(f"{u},{i},1\n" for u, i in rows)), directed=True)) == set(rows)
+
+
 def test_pajek_edges_go_both_ways_among_arcs(file):
     graph = graph_of(file("*Vertices 3\n1 a\n2 a\n*Arcs\n1 2 0.5\n3 1 0\n*Edges\n2 3\n"))
     assert edges(graph) == {("a (1)", "a (2)"), ("a (2)", "3"), ("3", "a (2)")}

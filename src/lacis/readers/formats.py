@@ -21,7 +21,7 @@ _OPENINGS = {
     "MatrixMarket": rb"\s*%+MatrixMarket",
     "GraphML": rb"\s*<(\?xml|graphml)",
     "Pajek": _COMMENTS + rb"\*(vertices|network|partition)\b",
-    "GML": _COMMENTS + rb"((creator|version)\b.*\s*)*graph\s*\[",
+    "GML": _COMMENTS + rb"((creator|version)\b.*+\s*+)*+graph\s*\[",
 }
 _SUFFIXES = {".gml": "GML", ".graphml": "GraphML", ".mtx": "MatrixMarket", ".paj": "Pajek"}
 _GRAPHML_ROOT = b'<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'

@@ -27,6 +27,8 @@ def is_matrix(file: TextFile) -> bool:
     starts, body, names = values[:, 0], values[:, 1:], [row[0] for row in rows]
     if np.isnan(body[:, 0]).mean() >= 0.5 or np.isnan(body).mean() > 0.3:  # a few words may be slips in a matrix
         return False
+    if len(rows) > 3 and (body == body[0]).all():  # edges sorted by a numbered target, with one weight
+        return False
     named, distinct = np.isnan(starts).all(), len(set(names)) == len(names)
     titles = {cells.key(title).removeprefix(prefix) for title in first[-width + 1 :] for prefix in ("", "x")}
     if distinct and len(rows) > 1 and set(map(cells.key, names)) <= titles and not cells.is_number(first[0]):

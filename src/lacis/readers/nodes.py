@@ -60,9 +60,15 @@ def named_graph(
 
 
 def renamed(graph: Graph, names: Sequence[Any], nodes: Any) -> Graph:
-    """Name the nodes of a matrix, its rows first. The `nodes` option replaces the names that it came with."""
-    if nodes is not None and len(names := listed_nodes(nodes)) != graph.nodes.count:
-        raise InputError("nodes", f"there are {len(names)} names for a matrix of {graph.nodes.count} nodes")
+    """Name the nodes of a matrix, its rows first. `nodes` lists those names in another order, or gives new ones."""
+    if nodes is not None:
+        listed = listed_nodes(nodes, list(map(str, names)))
+        if not set(map(str, listed)).isdisjoint(map(str, names)):
+            second = np.arange(len(names)) >= graph.first_side if graph.first_side else None
+            layout = GraphLayout(nodes=listed)
+            return named_graph(names, graph.sources, graph.targets, graph.directed, layout, graph.notes, second)
+        if len(names := listed) != graph.nodes.count:
+            raise InputError("nodes", f"there are {len(names)} names for a matrix of {graph.nodes.count} nodes")
     named = named_graph(names, graph.sources, graph.targets, graph.directed, GraphLayout(), graph.notes)
     return named.model_copy(update={"first_side": graph.first_side})
 
