@@ -74,5 +74,5 @@ def records_in(annotation):
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_records_and_messages_have_the_same_fields(kind):
-    for record in records_in(kind.job) | records_in(kind.result):
+    for record in set().union(*map(records_in, (kind.job, kind.result, kind.query))):
         assert set(record.model_fields) == set(wire.MESSAGES[record.__name__].fields_by_name), record

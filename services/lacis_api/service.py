@@ -5,13 +5,15 @@ import logging
 import uuid
 from asyncio import to_thread
 from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 
 from google.longrunning.operations_pb2 import Operation
 from google.protobuf.empty_pb2 import Empty
 from google.protobuf.message import DecodeError
 
 from lacis import wire
-from lacis.errors import InputError, LacisError
+from lacis.errors import InputError
+from lacis.kinds import KINDS
 from lacis.v1 import service_pb2 as pb
 from lacis_api import intake, messages
 from lacis_api.access import Access
@@ -32,6 +34,7 @@ class LacisService(Servicer):
     def __init__(self, connection: Connection, access: Access, changes: Changes, settings: ApiSettings) -> None:
         super().__init__(connection, access, changes)
         self._settings, self._room = settings, Room(connection, settings)
+        self._predictor = ThreadPoolExecutor(1)  # so that heavy queries hold up no other call
 
     @rpc
     async def SubmitJob(self, request: pb.SubmitJobRequest, caller: Caller) -> Operation:
@@ -64,12 +67,14 @@ class LacisService(Servicer):
     async def DownloadResult(
         self, request: pb.DownloadResultRequest, caller: Caller
     ) -> AsyncIterator[pb.DownloadResultResponse]:
-        job, offset = await to_thread(caller.jobs.get, messages.job_id(request.name)), request.offset
-        if job.state != "succeeded":
-            raise LacisError(f"job {job.id} has no result: its state is {job.state}")
-        while offset < job.result_size and (chunk := await to_thread(caller.jobs.result_chunk, job.id, offset)):
+        job = await to_thread(caller.jobs.get, messages.job_id(request.name))
+        chunks = caller.jobs.result_chunks(job, request.offset)
+        while chunk := await to_thread(next, chunks, b""):
             yield pb.DownloadResultResponse(chunk=chunk)
-            offset += len(chunk)
+
+    @rpc
+    async def Predict(self, request: pb.PredictRequest, caller: Caller) -> pb.PredictResponse:
+        return await asyncio.get_running_loop().run_in_executor(self._predictor, _predict, request, caller)
 
     @rpc
     async def SubmitBatch(self, request: pb.SubmitBatchRequest, caller: Caller) -> pb.Batch:
@@ -139,3 +144,14 @@ class LacisService(Servicer):
     def _record(self, jobs: list[Submission], batch: str, caller: Caller) -> None:
         room = self._room.for_jobs(sum(len(job.data) + len(job.request) for job in jobs))
         caller.jobs.submit(jobs, client=caller.client, room=room, quota=caller.quota, batch=batch)
+
+
+def _predict(request: pb.PredictRequest, caller: Caller) -> pb.PredictResponse:
+    job = caller.jobs.get(messages.job_id(request.name))
+    data = b"".join(caller.jobs.result_chunks(job))
+    if request.WhichOneof("query") != job.kind:
+        raise InputError("query", f"this job needs an {job.kind} query")
+    kind, response = KINDS[job.kind], pb.PredictResponse()
+    query = wire.from_message(kind.query, getattr(request, kind.name))
+    wire.fill(getattr(response, kind.name), kind.answer(wire.from_bytes(kind.result, data), query))
+    return response

@@ -2,10 +2,11 @@
 
 import hashlib
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from lacis.errors import CancelledError, ConflictError, NotFoundError, OverloadedError
+from lacis.errors import CancelledError, ConflictError, LacisError, NotFoundError, OverloadedError
 from lacis.status import to_status
 from lacis.version import algorithm_version
 from lacis_store.connection import Connection
@@ -106,8 +107,11 @@ class Catalogue:
             raise NotFoundError("input_id", f"there is no input {input_id!r}")
         return bytes(data)
 
-    def result_chunk(self, job_id: str, offset: int) -> bytes:
-        return bytes(self._job("result", job_id, offset, offset + CHUNK_BYTES - 1))
+    def result_chunks(self, job: JobRecord, offset: int = 0) -> Iterator[bytes]:
+        if job.state != "succeeded":
+            raise LacisError(f"job {job.id} has no result: its state is {job.state}")
+        for start in range(offset, job.result_size, CHUNK_BYTES):
+            yield self._job("result", job.id, start, start + CHUNK_BYTES - 1)
 
     def cancel(self, job_id: str) -> None:
         """End a job, unless it has ended."""

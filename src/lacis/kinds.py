@@ -31,6 +31,15 @@ class Kind:
         return cast("Callable[..., Job]", resolve_name(f"lacis.{self.name}.request:{self.name}_job"))
 
     @cached_property
+    def query(self) -> type[Record]:
+        return cast("type[Record]", resolve_name(f"lacis.{self.name}.query:{self.name.title()}Query"))
+
+    @cached_property
+    def answer(self) -> Callable[[Any, Any], Record]:
+        """The function of a result record and a query that returns a prediction."""
+        return cast("Callable[[Any, Any], Record]", resolve_name(f"lacis.{self.name}.query:answer"))
+
+    @cached_property
     def view(self) -> Callable[[Any], Any]:
         """The class that users get, around a result record."""
         return cast("Callable[[Any], Any]", resolve_name(f"lacis.{self.name}.{self._view}"))

@@ -1,6 +1,9 @@
 """The API as a client in another language sees it."""
 
 import grpc
+import networkx as nx
+import numpy as np
+import pandas as pd
 import pytest
 from google.longrunning.operations_pb2 import GetOperationRequest, ListOperationsRequest, WaitOperationRequest
 from google.protobuf.descriptor_pool import DescriptorPool
@@ -10,7 +13,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 from grpc_status import rpc_status
 
-from lacis.v1.service_pb2 import JobResult, JobStatus, SubmitJobRequest
+from lacis.v1.service_pb2 import JobResult, JobStatus, PredictRequest, SubmitJobRequest
 
 PATH = {"nodes": {"count": 4}, "sources": {"values": [0, 1, 2]}, "targets": {"values": [1, 2, 3]}}
 SURVEY = {"species": ["a", "b"], "values": {"shape": [3, 2], "values": [1, 0, 0, 1, 1, 1]}}
@@ -102,6 +105,22 @@ def test_a_later_job_can_name_a_stored_input(stub, operations):
     input_id = JobStatus.FromString(first.metadata.value).input_id
     second = submit(stub, {"idtm": {"options": {"types": [2]}}, "input_id": input_id})
     assert result(operations, second) == result(operations, first)
+
+
+def test_predictions_equal_the_librarys(stub, client):
+    def predict(job, fields):
+        return stub.Predict(ParseDict({"name": f"operations/{job.id}", **fields}, PredictRequest()))
+
+    job = client.submit_idtm(nx.karate_club_graph(), 2)
+    expected, pairs = job.result(timeout=60).predict([(0, 1), (5, 33)]), {"sources": ["0", "5"], "targets": ["1", "33"]}
+    assert predict(job, {"idtm": pairs}).idtm.probabilities.values == expected.tolist()
+    assert refusal(lambda fields: predict(job, fields), {"ldbn": {}}).details() == "query: this job needs an idtm query"
+
+    series = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (30, 2)), columns=["a", "b"])
+    job = client.submit_ldbn(series)
+    expected = job.result(timeout=60).predict(pd.DataFrame({"a": [1], "b": [0]}))
+    rows = {"species": ["a", "b"], "values": {"shape": [1, 2], "values": [1, 0]}}
+    assert predict(job, {"ldbn": {"rows": rows}}).ldbn.probabilities.values == expected.iloc[0].tolist()
 
 
 def test_health_and_reflection(channel):

@@ -44,7 +44,7 @@ class Client:
         """Start `lacis.learn_ldbn` on the service."""
         return self.submit(LDBN, series, **options)
 
-    def submit(self, kind: Kind, source: Any, *, request_id: str | None = None, **options: Any) -> RemoteJob[Any]:
+    def submit(self, kind: Kind, source: Any, /, *, request_id: str | None = None, **options: Any) -> RemoteJob[Any]:
         """Return once the job is on the service's disk. The same `request_id` gives the same job again."""
         request = requests.build(kind, source, options)
         request.request_id = request_id or uuid.uuid4().hex
@@ -58,7 +58,7 @@ class Client:
         """Learn from each survey, and yield results in order. A job that fails gives its error in its place."""
         return self.map(LDBN, surveys, **options)
 
-    def map(self, kind: Kind, sources: Iterable[Any], **options: Any) -> MappedBatch:
+    def map(self, kind: Kind, sources: Iterable[Any], /, **options: Any) -> MappedBatch:
         """Inputs are read only as results are taken, so a generator of any length runs in constant memory."""
         return MappedBatch(self._channel, kind, sources, options)
 

@@ -30,7 +30,7 @@ from lacis.v1 import idtm_pb2 as lacis_dot_v1_dot_idtm__pb2
 from lacis.v1 import ldbn_pb2 as lacis_dot_v1_dot_ldbn__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16lacis/v1/service.proto\x12\x08lacis.v1\x1a#google/longrunning/operations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13lacis/v1/idtm.proto\x1a\x13lacis/v1/ldbn.proto\"\x97\x02\n\x10SubmitJobRequest\x12!\n\x04idtm\x18\x01 \x01(\x0b\x32\x11.lacis.v1.IdtmJobH\x00\x12!\n\x04ldbn\x18\x02 \x01(\x0b\x32\x11.lacis.v1.LdbnJobH\x00\x12\x10\n\x08input_id\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12+\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0c\x65xpire_after\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05reuse\x18\x07 \x01(\x08\x12#\n\x05place\x18\x08 \x01(\x0b\x32\x14.lacis.v1.BatchPlaceB\x05\n\x03job\"-\n\nBatchPlace\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\r\"!\n\x10UploadJobRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\x1f\n\x0fWatchJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x15\x44ownloadResultRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x04\"\'\n\x16\x44ownloadResultResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\xa1\x02\n\tJobStatus\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.lacis.v1.JobState\x12\r\n\x05stage\x18\x03 \x01(\t\x12\x10\n\x08\x66raction\x18\x04 \x01(\x01\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08input_id\x18\x07 \x01(\t\x12\x19\n\x11\x61lgorithm_version\x18\x08 \x01(\t\x12\x11\n\tno_worker\x18\t \x01(\x08\x12#\n\x05place\x18\n \x01(\x0b\x32\x14.lacis.v1.BatchPlace\"z\n\tJobResult\x12$\n\x04idtm\x18\x01 \x01(\x0b\x32\x14.lacis.v1.IdtmResultH\x00\x12$\n\x04ldbn\x18\x02 \x01(\x0b\x32\x14.lacis.v1.LdbnResultH\x00\x12\x17\n\rdownload_size\x18\x03 \x01(\x04H\x00\x42\x08\n\x06result\"e\n\x12SubmitBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x13\n\x0b\x66irst_index\x18\x02 \x01(\r\x12(\n\x04jobs\x18\x03 \x03(\x0b\x32\x1a.lacis.v1.SubmitJobRequest\"#\n\x0fGetBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\"&\n\x12\x44\x65leteBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\"m\n\x05\x42\x61tch\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x11\n\tjob_count\x18\x02 \x01(\r\x12\x16\n\x0e\x66inished_count\x18\x03 \x01(\r\x12\x14\n\x0c\x66\x61iled_count\x18\x04 \x01(\r\x12\x11\n\tno_worker\x18\x05 \x01(\x08\"5\n\x11WatchBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04\"W\n\x12WatchBatchResponse\x12\x31\n\noperations\x18\x01 \x03(\x0b\x32\x1d.google.longrunning.Operation\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04*\x9a\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10JOB_STATE_QUEUED\x10\x01\x12\x15\n\x11JOB_STATE_RUNNING\x10\x02\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x03\x12\x14\n\x10JOB_STATE_FAILED\x10\x04\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x05\x32\xc1\x05\n\x0cLacisService\x12\x61\n\tSubmitJob\x12\x1a.lacis.v1.SubmitJobRequest\x1a\x1d.google.longrunning.Operation\"\x19\xca\x41\x16\n\tJobResult\x12\tJobStatus\x12\x63\n\tUploadJob\x12\x1a.lacis.v1.UploadJobRequest\x1a\x1d.google.longrunning.Operation\"\x19\xca\x41\x16\n\tJobResult\x12\tJobStatus(\x01\x12\x46\n\x08WatchJob\x12\x19.lacis.v1.WatchJobRequest\x1a\x1d.google.longrunning.Operation0\x01\x12U\n\x0e\x44ownloadResult\x12\x1f.lacis.v1.DownloadResultRequest\x1a .lacis.v1.DownloadResultResponse0\x01\x12<\n\x0bSubmitBatch\x12\x1c.lacis.v1.SubmitBatchRequest\x1a\x0f.lacis.v1.Batch\x12\x44\n\x11SubmitBatchStream\x12\x1c.lacis.v1.SubmitBatchRequest\x1a\x0f.lacis.v1.Batch(\x01\x12\x36\n\x08GetBatch\x12\x19.lacis.v1.GetBatchRequest\x1a\x0f.lacis.v1.Batch\x12I\n\nWatchBatch\x12\x1b.lacis.v1.WatchBatchRequest\x1a\x1c.lacis.v1.WatchBatchResponse0\x01\x12\x43\n\x0b\x44\x65leteBatch\x12\x1c.lacis.v1.DeleteBatchRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16lacis/v1/service.proto\x12\x08lacis.v1\x1a#google/longrunning/operations.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1bgoogle/protobuf/empty.proto\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x13lacis/v1/idtm.proto\x1a\x13lacis/v1/ldbn.proto\"\x97\x02\n\x10SubmitJobRequest\x12!\n\x04idtm\x18\x01 \x01(\x0b\x32\x11.lacis.v1.IdtmJobH\x00\x12!\n\x04ldbn\x18\x02 \x01(\x0b\x32\x11.lacis.v1.LdbnJobH\x00\x12\x10\n\x08input_id\x18\x03 \x01(\t\x12\x12\n\nrequest_id\x18\x04 \x01(\t\x12+\n\x08\x64\x65\x61\x64line\x18\x05 \x01(\x0b\x32\x19.google.protobuf.Duration\x12/\n\x0c\x65xpire_after\x18\x06 \x01(\x0b\x32\x19.google.protobuf.Duration\x12\r\n\x05reuse\x18\x07 \x01(\x08\x12#\n\x05place\x18\x08 \x01(\x0b\x32\x14.lacis.v1.BatchPlaceB\x05\n\x03job\"-\n\nBatchPlace\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\r\n\x05index\x18\x02 \x01(\r\"!\n\x10UploadJobRequest\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"\x1f\n\x0fWatchJobRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\"5\n\x15\x44ownloadResultRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06offset\x18\x02 \x01(\x04\"\'\n\x16\x44ownloadResultResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\"q\n\x0ePredictRequest\x12\x0c\n\x04name\x18\x01 \x01(\t\x12#\n\x04idtm\x18\x02 \x01(\x0b\x32\x13.lacis.v1.IdtmQueryH\x00\x12#\n\x04ldbn\x18\x03 \x01(\x0b\x32\x13.lacis.v1.LdbnQueryH\x00\x42\x07\n\x05query\"s\n\x0fPredictResponse\x12(\n\x04idtm\x18\x01 \x01(\x0b\x32\x18.lacis.v1.IdtmPredictionH\x00\x12(\n\x04ldbn\x18\x02 \x01(\x0b\x32\x18.lacis.v1.LdbnPredictionH\x00\x42\x0c\n\nprediction\"\xa1\x02\n\tJobStatus\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.lacis.v1.JobState\x12\r\n\x05stage\x18\x03 \x01(\t\x12\x10\n\x08\x66raction\x18\x04 \x01(\x01\x12/\n\x0b\x63reate_time\x18\x05 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08input_id\x18\x07 \x01(\t\x12\x19\n\x11\x61lgorithm_version\x18\x08 \x01(\t\x12\x11\n\tno_worker\x18\t \x01(\x08\x12#\n\x05place\x18\n \x01(\x0b\x32\x14.lacis.v1.BatchPlace\"z\n\tJobResult\x12$\n\x04idtm\x18\x01 \x01(\x0b\x32\x14.lacis.v1.IdtmResultH\x00\x12$\n\x04ldbn\x18\x02 \x01(\x0b\x32\x14.lacis.v1.LdbnResultH\x00\x12\x17\n\rdownload_size\x18\x03 \x01(\x04H\x00\x42\x08\n\x06result\"e\n\x12SubmitBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x13\n\x0b\x66irst_index\x18\x02 \x01(\r\x12(\n\x04jobs\x18\x03 \x03(\x0b\x32\x1a.lacis.v1.SubmitJobRequest\"#\n\x0fGetBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\"&\n\x12\x44\x65leteBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\"m\n\x05\x42\x61tch\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x11\n\tjob_count\x18\x02 \x01(\r\x12\x16\n\x0e\x66inished_count\x18\x03 \x01(\r\x12\x14\n\x0c\x66\x61iled_count\x18\x04 \x01(\r\x12\x11\n\tno_worker\x18\x05 \x01(\x08\"5\n\x11WatchBatchRequest\x12\x10\n\x08\x62\x61tch_id\x18\x01 \x01(\t\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04\"W\n\x12WatchBatchResponse\x12\x31\n\noperations\x18\x01 \x03(\x0b\x32\x1d.google.longrunning.Operation\x12\x0e\n\x06\x63ursor\x18\x02 \x01(\x04*\x9a\x01\n\x08JobState\x12\x19\n\x15JOB_STATE_UNSPECIFIED\x10\x00\x12\x14\n\x10JOB_STATE_QUEUED\x10\x01\x12\x15\n\x11JOB_STATE_RUNNING\x10\x02\x12\x17\n\x13JOB_STATE_SUCCEEDED\x10\x03\x12\x14\n\x10JOB_STATE_FAILED\x10\x04\x12\x17\n\x13JOB_STATE_CANCELLED\x10\x05\x32\x81\x06\n\x0cLacisService\x12\x61\n\tSubmitJob\x12\x1a.lacis.v1.SubmitJobRequest\x1a\x1d.google.longrunning.Operation\"\x19\xca\x41\x16\n\tJobResult\x12\tJobStatus\x12\x63\n\tUploadJob\x12\x1a.lacis.v1.UploadJobRequest\x1a\x1d.google.longrunning.Operation\"\x19\xca\x41\x16\n\tJobResult\x12\tJobStatus(\x01\x12\x46\n\x08WatchJob\x12\x19.lacis.v1.WatchJobRequest\x1a\x1d.google.longrunning.Operation0\x01\x12U\n\x0e\x44ownloadResult\x12\x1f.lacis.v1.DownloadResultRequest\x1a .lacis.v1.DownloadResultResponse0\x01\x12>\n\x07Predict\x12\x18.lacis.v1.PredictRequest\x1a\x19.lacis.v1.PredictResponse\x12<\n\x0bSubmitBatch\x12\x1c.lacis.v1.SubmitBatchRequest\x1a\x0f.lacis.v1.Batch\x12\x44\n\x11SubmitBatchStream\x12\x1c.lacis.v1.SubmitBatchRequest\x1a\x0f.lacis.v1.Batch(\x01\x12\x36\n\x08GetBatch\x12\x19.lacis.v1.GetBatchRequest\x1a\x0f.lacis.v1.Batch\x12I\n\nWatchBatch\x12\x1b.lacis.v1.WatchBatchRequest\x1a\x1c.lacis.v1.WatchBatchResponse0\x01\x12\x43\n\x0b\x44\x65leteBatch\x12\x1c.lacis.v1.DeleteBatchRequest\x1a\x16.google.protobuf.Emptyb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -41,8 +41,8 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_LACISSERVICE'].methods_by_name['SubmitJob']._serialized_options = b'\312A\026\n\tJobResult\022\tJobStatus'
   _globals['_LACISSERVICE'].methods_by_name['UploadJob']._loaded_options = None
   _globals['_LACISSERVICE'].methods_by_name['UploadJob']._serialized_options = b'\312A\026\n\tJobResult\022\tJobStatus'
-  _globals['_JOBSTATE']._serialized_start=1554
-  _globals['_JOBSTATE']._serialized_end=1708
+  _globals['_JOBSTATE']._serialized_start=1786
+  _globals['_JOBSTATE']._serialized_end=1940
   _globals['_SUBMITJOBREQUEST']._serialized_start=210
   _globals['_SUBMITJOBREQUEST']._serialized_end=489
   _globals['_BATCHPLACE']._serialized_start=491
@@ -55,22 +55,26 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_DOWNLOADRESULTREQUEST']._serialized_end=659
   _globals['_DOWNLOADRESULTRESPONSE']._serialized_start=661
   _globals['_DOWNLOADRESULTRESPONSE']._serialized_end=700
-  _globals['_JOBSTATUS']._serialized_start=703
-  _globals['_JOBSTATUS']._serialized_end=992
-  _globals['_JOBRESULT']._serialized_start=994
-  _globals['_JOBRESULT']._serialized_end=1116
-  _globals['_SUBMITBATCHREQUEST']._serialized_start=1118
-  _globals['_SUBMITBATCHREQUEST']._serialized_end=1219
-  _globals['_GETBATCHREQUEST']._serialized_start=1221
-  _globals['_GETBATCHREQUEST']._serialized_end=1256
-  _globals['_DELETEBATCHREQUEST']._serialized_start=1258
-  _globals['_DELETEBATCHREQUEST']._serialized_end=1296
-  _globals['_BATCH']._serialized_start=1298
-  _globals['_BATCH']._serialized_end=1407
-  _globals['_WATCHBATCHREQUEST']._serialized_start=1409
-  _globals['_WATCHBATCHREQUEST']._serialized_end=1462
-  _globals['_WATCHBATCHRESPONSE']._serialized_start=1464
-  _globals['_WATCHBATCHRESPONSE']._serialized_end=1551
-  _globals['_LACISSERVICE']._serialized_start=1711
-  _globals['_LACISSERVICE']._serialized_end=2416
+  _globals['_PREDICTREQUEST']._serialized_start=702
+  _globals['_PREDICTREQUEST']._serialized_end=815
+  _globals['_PREDICTRESPONSE']._serialized_start=817
+  _globals['_PREDICTRESPONSE']._serialized_end=932
+  _globals['_JOBSTATUS']._serialized_start=935
+  _globals['_JOBSTATUS']._serialized_end=1224
+  _globals['_JOBRESULT']._serialized_start=1226
+  _globals['_JOBRESULT']._serialized_end=1348
+  _globals['_SUBMITBATCHREQUEST']._serialized_start=1350
+  _globals['_SUBMITBATCHREQUEST']._serialized_end=1451
+  _globals['_GETBATCHREQUEST']._serialized_start=1453
+  _globals['_GETBATCHREQUEST']._serialized_end=1488
+  _globals['_DELETEBATCHREQUEST']._serialized_start=1490
+  _globals['_DELETEBATCHREQUEST']._serialized_end=1528
+  _globals['_BATCH']._serialized_start=1530
+  _globals['_BATCH']._serialized_end=1639
+  _globals['_WATCHBATCHREQUEST']._serialized_start=1641
+  _globals['_WATCHBATCHREQUEST']._serialized_end=1694
+  _globals['_WATCHBATCHRESPONSE']._serialized_start=1696
+  _globals['_WATCHBATCHRESPONSE']._serialized_end=1783
+  _globals['_LACISSERVICE']._serialized_start=1943
+  _globals['_LACISSERVICE']._serialized_end=2712
 # @@protoc_insertion_point(module_scope)

@@ -208,6 +208,62 @@ class DownloadResultResponse(_message.Message):
 Global___DownloadResultResponse: _TypeAlias = DownloadResultResponse  # noqa: Y015
 
 @_typing.final
+class PredictRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    IDTM_FIELD_NUMBER: _builtins.int
+    LDBN_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """The operation's name."""
+    @_builtins.property
+    def idtm(self) -> _idtm_pb2.IdtmQuery: ...
+    @_builtins.property
+    def ldbn(self) -> _ldbn_pb2.LdbnQuery: ...
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        idtm: _idtm_pb2.IdtmQuery | None = ...,
+        ldbn: _ldbn_pb2.LdbnQuery | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["idtm", b"idtm", "ldbn", b"ldbn", "query", b"query"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idtm", b"idtm", "ldbn", b"ldbn", "name", b"name", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_query: _TypeAlias = _typing.Literal["idtm", "ldbn"]  # noqa: Y015
+    _WhichOneofArgType_query: _TypeAlias = _typing.Literal["query", b"query"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_query) -> _WhichOneofReturnType_query | None: ...
+
+Global___PredictRequest: _TypeAlias = PredictRequest  # noqa: Y015
+
+@_typing.final
+class PredictResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    IDTM_FIELD_NUMBER: _builtins.int
+    LDBN_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def idtm(self) -> _idtm_pb2.IdtmPrediction: ...
+    @_builtins.property
+    def ldbn(self) -> _ldbn_pb2.LdbnPrediction: ...
+    def __init__(
+        self,
+        *,
+        idtm: _idtm_pb2.IdtmPrediction | None = ...,
+        ldbn: _ldbn_pb2.LdbnPrediction | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["idtm", b"idtm", "ldbn", b"ldbn", "prediction", b"prediction"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["idtm", b"idtm", "ldbn", b"ldbn", "prediction", b"prediction"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType_prediction: _TypeAlias = _typing.Literal["idtm", "ldbn"]  # noqa: Y015
+    _WhichOneofArgType_prediction: _TypeAlias = _typing.Literal["prediction", b"prediction"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_prediction) -> _WhichOneofReturnType_prediction | None: ...
+
+Global___PredictResponse: _TypeAlias = PredictResponse  # noqa: Y015
+
+@_typing.final
 class JobStatus(_message.Message):
     """An operation's metadata."""
 

@@ -59,6 +59,11 @@ class LacisServiceStub:
                 request_serializer=lacis_dot_v1_dot_service__pb2.DownloadResultRequest.SerializeToString,
                 response_deserializer=lacis_dot_v1_dot_service__pb2.DownloadResultResponse.FromString,
                 _registered_method=True)
+        self.Predict = channel.unary_unary(
+                '/lacis.v1.LacisService/Predict',
+                request_serializer=lacis_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
+                response_deserializer=lacis_dot_v1_dot_service__pb2.PredictResponse.FromString,
+                _registered_method=True)
         self.SubmitBatch = channel.unary_unary(
                 '/lacis.v1.LacisService/SubmitBatch',
                 request_serializer=lacis_dot_v1_dot_service__pb2.SubmitBatchRequest.SerializeToString,
@@ -120,6 +125,13 @@ class LacisServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Predict(self, request, context):
+        """Answers a query from a finished job's result. Nothing is fitted.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def SubmitBatch(self, request, context):
         """Adds jobs to a batch, creating it if need be. A bad job is recorded as failed, and the others run.
         """
@@ -176,6 +188,11 @@ def add_LacisServiceServicer_to_server(servicer, server):
                     servicer.DownloadResult,
                     request_deserializer=lacis_dot_v1_dot_service__pb2.DownloadResultRequest.FromString,
                     response_serializer=lacis_dot_v1_dot_service__pb2.DownloadResultResponse.SerializeToString,
+            ),
+            'Predict': grpc.unary_unary_rpc_method_handler(
+                    servicer.Predict,
+                    request_deserializer=lacis_dot_v1_dot_service__pb2.PredictRequest.FromString,
+                    response_serializer=lacis_dot_v1_dot_service__pb2.PredictResponse.SerializeToString,
             ),
             'SubmitBatch': grpc.unary_unary_rpc_method_handler(
                     servicer.SubmitBatch,
@@ -314,6 +331,33 @@ class LacisService:
             '/lacis.v1.LacisService/DownloadResult',
             lacis_dot_v1_dot_service__pb2.DownloadResultRequest.SerializeToString,
             lacis_dot_v1_dot_service__pb2.DownloadResultResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Predict(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/lacis.v1.LacisService/Predict',
+            lacis_dot_v1_dot_service__pb2.PredictRequest.SerializeToString,
+            lacis_dot_v1_dot_service__pb2.PredictResponse.FromString,
             options,
             channel_credentials,
             insecure,
