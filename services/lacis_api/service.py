@@ -34,7 +34,8 @@ class LacisService(Servicer):
     def __init__(self, connection: Connection, access: Access, changes: Changes, settings: ApiSettings) -> None:
         super().__init__(connection, access, changes)
         self._settings, self._room = settings, Room(connection, settings)
-        self._predictor = ThreadPoolExecutor(1)  # so that heavy queries hold up no other call
+        # Queries and the readers of batches can be many and heavy, and must hold up no other call.
+        self._predictor, self._pager = ThreadPoolExecutor(1), ThreadPoolExecutor(1)
 
     @rpc
     async def SubmitJob(self, request: pb.SubmitJobRequest, caller: Caller) -> Operation:
@@ -102,7 +103,7 @@ class LacisService(Servicer):
         cursor = request.cursor
         async for _ in self.changes.of(caller.jobs.batch_id(request.batch_id)):
             while True:
-                response, all_ended = await to_thread(page, cursor)
+                response, all_ended = await asyncio.get_running_loop().run_in_executor(self._pager, page, cursor)
                 if not response.operations:
                     break
                 cursor = response.cursor
