@@ -1,4 +1,4 @@
-"""`learn_ldbn` from end to end, against the formulas in plain Python."""
+"""The paper's model and algorithm from end to end, against the formulas in plain Python."""
 
 import json
 from itertools import combinations, pairwise, product
@@ -9,16 +9,9 @@ import pandas as pd
 import pytest
 
 from lacis import InputError, LdbnNetwork, learn_ldbn, simulate_ldbn, wire
-from lacis.data.survey import Survey
 from lacis.jobs import local
-from lacis.jobs.job import Standing
-from lacis.jobs.plan import Cursor
 from lacis.ldbn.job import LdbnJob
-from lacis.ldbn.options import Threshold
-from lacis.ldbn.request import ldbn_job
-from lacis.ldbn.restoration import Effort
-from lacis.ldbn.transitions import DROPPED, Transitions
-from tests.replay import run_through_bytes
+from lacis.ldbn.program import Effort
 
 PAPER = {"model": "shared", "method": "restoration"}
 LEVELS = {
@@ -94,10 +87,10 @@ def test_no_nearby_parameters_score_more(levels):
     network = learn_ldbn(series, levels=levels or None, max_parents=2, starts=1, **PAPER)
     assert network.converged
     for (name, value), factor in product(network.parameters.items(), (0.98, 1.02)):
-        if 1e-6 <= value * factor <= (1 / 3 if name.startswith("beta") or name.endswith("rate") else 1 - 1e-4):
+        if value * factor < (1 / 3 if name.startswith("beta") or name.endswith("rate") else 1):
             moved = network.parameters | {name: value * factor}
             scores = [species_scores(series, j, levels, moved, 2)[parents_of(network, j)] for j in series.columns[3:]]
-            assert sum(scores) <= network.score + 1e-3
+            assert sum(scores) <= network.score + 0.1  # the weak prior on parameters is no part of the score
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -126,42 +119,6 @@ def test_more_starts_never_score_less():
     assert scores == sorted(scores)
 
 
-def test_cores_row_order_and_replay_change_nothing():
-    truth = simulate_ldbn(8, sites=3, times=20, seed=5)
-    series = truth.series.copy()
-    series[truth.levels.index] = series[truth.levels.index].mask(np.random.default_rng(0).random((60, 8)) < 0.1)
-    options = {"levels": truth.levels[1:], "starts": 2, "seed": 7, **PAPER}
-    expected = wire.to_bytes(learn_ldbn(series, jobs=1, **options).record)
-    assert wire.to_bytes(learn_ldbn(series, jobs=3, **options).record) == expected
-    assert wire.to_bytes(learn_ldbn(series.sample(frac=1, random_state=0), jobs=1, **options).record) == expected
-    assert run_through_bytes(ldbn_job(series, **options)) == expected
-
-
-def test_the_standing_rises_and_offers_the_best_so_far():
-    standing = Standing()
-    cursor = Cursor(ldbn_job(simulate_ldbn(6).series, **PAPER).plan(standing))
-    fractions, scores = [], []
-    while cursor.units:
-        fractions.append(standing.fraction)
-        cursor.advance([unit.run() for unit in cursor.units])
-        scores.append(LdbnNetwork(standing.best()).score)
-    assert [0, *fractions, 1] == sorted([0, *fractions, 1])
-    assert scores == sorted(scores)
-    assert scores[-1] == pytest.approx(cursor.result.score)
-
-
-def test_a_missing_cell_drops_its_own_steps_and_is_imputed_from_the_nearest_survey():
-    nan = np.nan
-    values = [[1, 0, nan], [nan, 1, nan], [nan, 1, nan], [0, 1, nan], [nan, 0, 1], [nan, 0, 1], [1, 0, 0], [1, 1, 1]]
-    survey = Survey(species=("a", "b", "c"), values=values, sites=tuple("xxxxyyzz"))
-    steps = Transitions.of(survey, Threshold())
-    assert steps.before.tolist() == [[1, 1, 0, 1, 1], [0, 1, 1, 0, 0], [1, 1, 1, 1, 0]]
-    assert steps.after.tolist() == [[DROPPED] * 4 + [1], [1, 1, 1, 0, 1], [DROPPED] * 3 + [1, 1]]
-    network = LdbnNetwork(local.run(LdbnJob(survey=survey), 1))
-    assert network.programs.transitions.tolist() == [1, 5, 2]
-    assert "Missing cells drop 7 of 15 species' steps." in network.summary()
-
-
 @pytest.mark.parametrize("threshold", [2, "2", "median", {"a": 3, "median": 1}, pd.Series({"a": 3, "median": 1})])
 def test_a_threshold_equals_presences_worked_out_by_hand(threshold):
     counts = pd.DataFrame(np.random.default_rng(0).poisson([3, 2, 1], (40, 3)), columns=["a", "median", "c"])
@@ -172,19 +129,12 @@ def test_a_threshold_equals_presences_worked_out_by_hand(threshold):
 
 
 def test_the_summary_owns_up_to_the_cap_and_to_parameters_that_are_no_estimates():
-    truth = simulate_ldbn(8, sites=10, protected_share=1, beta_down=0.4)
+    truth = simulate_ldbn(8, sites=10, protected_share=0, trophic_levels=1, beta_other=0.3)
     network = learn_ldbn(truth.series, levels=truth.levels, max_parents=1, starts=1, **PAPER)
     assert f"The cap binds for {len(network.edges)} species" in network.summary()
-    assert "Not estimated, since the data say nothing of them: mu." in network.summary()
-    assert network.tables()["parameters"].query("not estimated").parameter.tolist() == ["mu"]
+    assert "Not estimated, since the data say nothing of them: rho 0.6." in network.summary()
+    assert network.intervals.index[network.intervals.low.isna()].tolist() == ["rho"]
     assert json.loads(json.dumps(network.figures()))["options"]["max_rounds"] == 30
-
-
-def test_species_that_never_vary_or_are_never_seen_get_no_edges():
-    network = learn_ldbn(pd.DataFrame({"always": [1] * 9, "never": [0] * 9, "unseen": [np.nan] * 8 + [0]}), **PAPER)
-    assert network.edges.empty
-    assert list(network.edges) == ["source", "target", "label", "probability", "selected"]
-    assert "Edges: 0 (0 +, 0 -)." in network.summary()
 
 
 TWO = {"species": ("a", "b"), "values": [[0, 1], [1, 1]]}

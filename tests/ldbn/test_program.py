@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 from lacis.ldbn import cpsat
+from lacis.ldbn.baselines import no_baselines
+from lacis.ldbn.models.base import Setting
 from lacis.ldbn.models.shared import Shared
 from lacis.ldbn.presolve import presolve
-from lacis.ldbn.program import Program
-from lacis.ldbn.restoration import PLAIN, Effort, best_parents, thorough
+from lacis.ldbn.program import Effort, Program
+from lacis.ldbn.restoration import PLAIN, best_parents, thorough
 
 
 def random_program(seed, sources=None):
@@ -21,8 +23,9 @@ def random_program(seed, sources=None):
         tables = random.normal(size=(random.integers(1, 6), *[cap + 1] * labels))
         tables[0] *= seed % 2
     else:
-        labels, values = 2, {parameter.name: random.uniform(0.1, 0.9) for parameter in Shared.parameters}
-        tables = Shared(np.zeros(1)).log_table(values, seed % 2, cap).reshape(-1, cap + 1, cap + 1)
+        model = Shared(Setting(np.zeros(1), cap, ("+", "-"), True, no_baselines(1)))
+        labels, values = 2, {parameter.name: random.uniform(0.1, 0.9) for parameter in model.parameters}
+        tables = np.log(model.table(values)[seed % 2]).reshape(-1, cap + 1, cap + 1)
     costs = random.normal(1, 1.5, (sources, labels))
     costs[random.random(costs.shape) < 0.2] = np.inf
     possible = [tuple(pair) for pair in np.argwhere(np.isfinite(costs)).tolist()]

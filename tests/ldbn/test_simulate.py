@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 
 from lacis import InputError, simulate_ldbn
-from lacis.ldbn.prior import log_normaliser
 from lacis.ldbn.simulate import draw_parents
 
 COSTS = np.array([[0.5, 1.0], [np.inf, 0.2], [1.5, -0.3]])
@@ -20,15 +19,10 @@ def weights(cap, needs):
     }
 
 
-@pytest.mark.parametrize("cap", [1, 2, 5])
-def test_the_normaliser_sums_over_every_set_within_the_cap(cap):
-    assert np.exp(log_normaliser(COSTS[None], cap)) == pytest.approx([sum(weights(cap, None).values())])
-
-
 @pytest.mark.parametrize("needs", [None, 0])
 def test_parents_are_drawn_from_the_truncated_prior(needs):
     random, expected = np.random.default_rng(0), weights(2, needs)
-    drawn = Counter(draw_parents(COSTS, 2, needs, random) for _ in range(3000))
+    drawn = Counter(draw_parents(np.exp(-COSTS), 2, needs, random) for _ in range(3000))
     assert all(expected[parents] > 0 for parents in drawn)
     for parents, weight in expected.items():
         assert drawn[parents] / 3000 == pytest.approx(weight / sum(expected.values()), abs=0.025)

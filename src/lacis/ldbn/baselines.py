@@ -1,6 +1,6 @@
 """Find what sites and times have in common, so that habitat and weather are not taken for interaction.
 
-The evidence is what is left once each species' own Markov chain has been fitted.
+The evidence is what is left once each species' own Markov chain, with and without protection, has been fitted.
 """
 
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.result import LdbnBaselines, LdbnGroups
-from lacis.ldbn.transitions import ACTIVE, MISSING, Circumstances, Transitions
+from lacis.ldbn.transitions import ACTIVE, MISSING, Circumstances, Indices, Transitions
 
 _MOST_PROFILES = 200
 _MOST_GRADIENTS = 3
@@ -46,7 +46,7 @@ def find_baselines(steps: Transitions, sites: int, steps_per_year: int) -> dict[
     )
     seen = site_profiles >= 0
     presences, visits = (
-        _sums(site_profiles[seen].astype(np.int32), len(site_classes), part[seen]) for part in (presences, visits)
+        _sums(site_profiles[seen].astype(int), len(site_classes), part[seen]) for part in (presences, visits)
     )
 
     times, moments = np.unique(at.times, return_inverse=True)
@@ -109,7 +109,7 @@ def terms(baselines: LdbnBaselines, at: Circumstances, protection: bool) -> list
     for period, name in zip(baselines.periods, ("season", "half_season"), strict=False):
         found += [Term(name, 1, single, wave(2 * np.pi * at.times / period)) for wave in (np.cos, np.sin)]
     if protection:
-        found.append(Term("protection", 1, single, at.protected - 0.5))
+        found.append(Term("protection", 1, single, np.where(at.protected, 0.5, -0.5)))
     standard = np.nan_to_num((at.covariates - baselines.centres) / baselines.scales)
     return found + [Term(f"covariate_{number}", 1, single, column) for number, column in enumerate(standard.T, 1)]
 
@@ -117,33 +117,33 @@ def terms(baselines: LdbnBaselines, at: Circumstances, protection: bool) -> list
 def _residuals(steps: Transitions) -> tuple[Floats, Floats]:
     residuals, variances = np.zeros(steps.after.shape), np.zeros(steps.after.shape)
     present = steps.after == ACTIVE
-    for own in (False, True):
-        rows = ((steps.before == ACTIVE) == own) & (steps.after != MISSING)
+    for own, protected in np.ndindex(2, 2):
+        rows = ((steps.before == ACTIVE) == own) & (steps.after != MISSING) & (steps.at.protected == protected)[:, None]
         rate = (rows & present).sum(0) / rows.sum(0).clip(1)
         residuals += rows * (present - rate)
         variances += rows * rate * (1 - rate)
     return residuals, variances
 
 
-def _sums(groups: Ints, size: int, values: Floats) -> Floats:
+def _sums(groups: Indices, size: int, values: Floats) -> Floats:
     sums = np.zeros((size, values.shape[1]))
     np.add.at(sums, groups, values)
     return sums
 
 
-def _scores(groups: Ints, size: int, residuals: Floats, variances: Floats) -> Floats:
+def _scores(groups: Indices, size: int, residuals: Floats, variances: Floats) -> Floats:
     """Return each group's residual for each species, with a variance of at most about 1 if groups do not differ."""
     return np.asarray(_sums(groups, size, residuals) / np.sqrt(_sums(groups, size, variances) + 0.1))
 
 
 def _groups(
-    members: Ints, scores: Floats, features: Floats, *, classes: int, singly: bool
+    members: Indices, scores: Floats, features: Floats, *, classes: int, singly: bool
 ) -> tuple[Floats, Floats, Floats]:
     """Return the fields of `LdbnGroups`. All share one profile, unless the scores are more than noise."""
     seen = np.unique(members)
     profiles = np.full(len(scores), -1.0)
     profiles[seen], scores = 0, scores[seen]
-    cells = max(1, np.count_nonzero(scores))
+    cells = max(1, int(np.count_nonzero(scores)))
     noise = np.sqrt(np.count_nonzero(scores, axis=0).max()) + np.sqrt(np.count_nonzero(scores, axis=1).max())
     patterns = int((np.linalg.svd(scores, compute_uv=False) > noise).sum())
     scattered = (scores**2).sum() / cells > 1 + 3 * np.sqrt(2 / cells)
@@ -155,7 +155,7 @@ def _groups(
     found = _k_means((left * sizes)[:, : patterns + 1], classes) if len(seen) > classes else np.arange(len(seen))
     singly &= len(seen) <= _MOST_PROFILES
     profiles[seen] = np.arange(len(seen)) if singly else found
-    return profiles, 1.0 * (found if singly else np.arange(found.max() + 1)), gradients
+    return profiles, np.array(found if singly else np.arange(found.max() + 1), float), gradients
 
 
 def _k_means(points: Floats, classes: int) -> Ints:

@@ -9,7 +9,7 @@ from lacis.ldbn.estimation import Fit, Stream, advance, estimate, first_fit, set
 from lacis.ldbn.inference import Found, Report, informations, restore, total
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
-from lacis.ldbn.restoration import QUICK, thorough
+from lacis.ldbn.restoration import PLAIN, ROUGH, thorough
 from lacis.ldbn.result import LdbnConvergence, LdbnDraws, LdbnParameter
 
 _SCORING_STEPS = 9
@@ -39,7 +39,7 @@ def climb_from_starts(
         fit = replace(
             fit, point=fit.point + (index > 0) * 0.7 * generator(*stream, 0, index).normal(size=len(fit.point))
         )
-        if problem.model.own_rates:
+        if problem.model.anchored:
             fit = replace(fit, own=(yield from settle(problem, fit, fit.parents[0], (*stream, 1, index)))[None])
         required = dict(enumerate(map(problem.decode, problem.knowledge.required)))
         species = yield from restore(problem, fit.point, fit.own[0], required, effort)
@@ -53,7 +53,7 @@ def climb_from_starts(
 
     report("round 1", 0.2)
     best = max((yield from gather(map(start, range(starts)))), key=lambda climb: climb.scores[-1])
-    while effort == QUICK and any(restored.gap for restored in best.species):
+    while effort not in (PLAIN, ROUGH) and any(restored.gap for restored in best.species):
         report("proving the best start", 0.9)
         network, best = best.network, (yield from _prove(problem, best))
         if best.network == network or len(best.scores) == max_rounds:

@@ -40,8 +40,8 @@ class Progress:
 
 
 def first_fit(problem: Problem, chains: int) -> Fit:
-    starts = (problem.knowledge.required, problem.model.first_own(problem.steps))
-    parents, own = (np.repeat(start[None], chains, axis=0) for start in starts)
+    parents = np.repeat(problem.knowledge.required[None], chains, axis=0)
+    own = np.repeat(problem.model.first_own(problem.steps)[None], chains, axis=0)
     return Fit(problem.scale.start, problem.model.mixture(), parents, own)
 
 
@@ -61,7 +61,7 @@ def run(problem: Problem, fit: Fit, targets: Ints, sweeps: int, burn: int, strea
     """Sample some targets. If they are frozen, their parents stay as they are."""
     odds = problem.odds(problem.prior.odds(problem.scale.values(fit.point)), targets).reshape(len(targets), -1)
     fixed = np.where(odds.any(1) & (not frozen), problem.fixed[targets], fit.parents.shape[-1]).astype(np.int32)
-    parents, own = (state.take(targets, axis=1) for state in (fit.parents, fit.own))
+    parents, own = fit.parents.take(targets, axis=1), fit.own.take(targets, axis=1)
     point = fit.point[: len(problem.model.parameters)]
     task = Task(problem.steps, point, fit.mixture, targets, odds, fixed, parents, own, sweeps, burn)
     return problem.model.run(task, generator(*stream, int(targets[0])))

@@ -10,7 +10,7 @@ from lacis.ldbn.baselines import time_places
 from lacis.ldbn.models.base import Model
 from lacis.ldbn.parameters import Values
 from lacis.ldbn.result import LdbnBaselines
-from lacis.ldbn.transitions import ACTIVE, MISSING, Circumstances, States
+from lacis.ldbn.transitions import ACTIVE, MISSING, Circumstances, Indices, States
 
 _CELLS = 500_000  # forecast at once
 _STAND_INS = 6  # the most sites, or times, that stand in for an unseen one
@@ -55,7 +55,7 @@ class Forecaster:
             now = np.where(removed, np.int8(0), (random.random((*now.shape, 1)) >= limits).sum(-1, dtype=np.int8))
             yield now
 
-    def _stand_ins(self, now: States, at: Circumstances, dated: bool) -> tuple[Ints, Floats, Circumstances]:
+    def _stand_ins(self, now: States, at: Circumstances, dated: bool) -> tuple[Indices, Floats, Circumstances]:
         """Replace each row at an unseen site or time with weighted rows at seen ones."""
         if not self.model.anchored:
             return np.arange(len(now)), np.ones(len(now)), at
@@ -90,7 +90,7 @@ def typical_steps(baselines: LdbnBaselines, quantiles: Floats, times: Ints | Non
 
 
 def _likely_sites(baselines: LdbnBaselines, now: States, sites: Ints) -> tuple[Ints, Floats]:
-    """Return, for each row, the central site of each of its likeliest profiles given its species, and their probabilities."""
+    """Return the central sites of each row's likeliest profiles, given its species, and their probabilities."""
     profiles, occupancy = baselines.sites.profiles, baselines.occupancy
     seen = np.flatnonzero(profiles >= 0)
     sizes, gradients = np.bincount(profiles[seen]), baselines.sites.gradients[seen]

@@ -12,8 +12,11 @@ from lacis.arrays import Floats, Ints
 from lacis.compiled import kernel
 from lacis.ldbn.models.base import Task
 from lacis.ldbn.slots import Slots, exp, normalise, open_slot, pick
+from lacis.ldbn.transitions import ACTIVE
 
 _HUGE = 1e140
+_ROWS_PER_JUMP, _MOST_JUMPS = 100, 3  # in a sweep
+_VACATE = 0.25  # the share of jumps that propose an empty slot
 
 
 class Tables(NamedTuple):
@@ -46,7 +49,10 @@ def run_chains(
 ) -> Output:
     """`weights` are the prior of each target's variants, and `kinds` go by target and transition."""
     states, draws = weights.shape[1], (task.sweeps, *task.parents.shape[:2])
-    acts = table[..., strides] != table[..., :1]
+    grid = table.reshape(*table.shape[:2], *[task.parents.shape[-1] + 1] * len(strides))
+    acts = np.stack(
+        [np.diff(grid, axis=axis).reshape(*table.shape[:2], -1).any(-1) for axis in range(2, grid.ndim)], -1
+    )
     own_states = np.arange(table.shape[1], dtype=np.int32) // states % states
     logarithms = np.ascontiguousarray(np.log(table).transpose(1, 2, 0))
     tables = Tables(table, logarithms, slopes, np.ascontiguousarray(acts, np.int32), strides, own_states)
@@ -59,13 +65,34 @@ def run_chains(
         np.zeros((*draws[1:], task.odds.shape[1])),
     )
     slots = Slots(task.odds, task.fixed, task.parents.copy(), task.own.copy(), task.sweeps, task.burn)
-    _run(tables, weights, chance, kinds, slots, out, random)
+    jumps = min(_MOST_JUMPS, len(chance) // _ROWS_PER_JUMP) * (len(table) > 1)
+    leads = _leads(chance, kinds, task.odds, states) if jumps else task.odds
+    _run(tables, weights, chance, kinds, slots, leads, jumps, out, random)
     return out
+
+
+def _leads(chance: Floats, kinds: Ints, odds: Floats, states: int) -> Floats:
+    """Return the chance of proposing each candidate in a jump: more, the more it correlates with what happens next."""
+    residuals, active = np.zeros(kinds.shape), kinds % states == ACTIVE
+    for own in range(states):
+        rows = (kinds >= 0) & (kinds // states % states == own)
+        residuals += rows * (active - (rows & active).sum(1, keepdims=True) / rows.sum(1, keepdims=True).clip(1))
+    squares = (residuals @ chance) ** 2 / (np.outer((residuals**2).sum(1), chance.var(0)) + 1e-9)
+    leads = np.tile((1 + squares.clip(max=30)) ** 2, odds.shape[1] // chance.shape[1]) * (odds > 0)
+    return np.asarray((1 - _VACATE) * leads / leads.sum(1, keepdims=True).clip(1))
 
 
 @kernel
 def _run(
-    tables: Tables, weights: Floats, chance: Floats, kinds: Ints, slots: Slots, out: Output, random: np.random.Generator
+    tables: Tables,
+    weights: Floats,
+    chance: Floats,
+    kinds: Ints,
+    slots: Slots,
+    leads: Floats,
+    jumps: int,
+    out: Output,
+    random: np.random.Generator,
 ) -> None:
     chains, targets, cap = slots.parents.shape
     (rows, species), size = chance.shape, slots.odds.shape[1]
@@ -80,6 +107,11 @@ def _run(
             _lift(cells, held[slot % cap])
             _place(tables, chance, kind, own, parents[slot % cap], cells, held[slot % cap], random)
         for sweep in range(-slots.burn, slots.sweeps):
+            free = cap - slots.fixed[target]
+            for _ in range(jumps * (free > 0)):
+                slot = cap - 1 - int(random.random() * free)
+                odds, prior = slots.odds[target], weights[target]
+                _jump(tables, chance, kind, prior, odds, leads[target], parents, slot, cells, held[slot], random)
             _tally(kind, cells, tally)
             _weigh_variants(tables, tally, weights[target], variants)
             for state in range(len(own)):
@@ -100,6 +132,45 @@ def _run(
                         for code in range(label * species, (label + 1) * species):
                             out.probabilities[chain, target, code] += share * drawn[code]
                 _place(tables, chance, kind, own, parents[slot], cells, held[slot], random)
+
+
+@kernel
+def _jump(
+    tables: Tables,
+    chance: Floats,
+    kinds: Ints,
+    prior: Floats,
+    odds: Floats,
+    leads: Floats,
+    parents: Ints,
+    slot: int,
+    cells: Ints,
+    held: Ints,
+    random: np.random.Generator,
+) -> None:
+    """Propose another parent for a slot, and accept it by the likelihood summed over all variants.
+
+    Long series pin the own parameters to the present parents, and then no Gibbs step can change either alone.
+    """
+    old, new, allowed = parents[slot], pick(leads, random.random()), odds.copy()
+    empty = open_slot(allowed, parents, slot, chance.shape[1]) / _VACATE
+    ratio = (allowed[new] / leads[new] if new >= 0 else empty) / (allowed[old] / leads[old] if old >= 0 else empty)
+    if new == old or ratio == 0:
+        return
+    moved, tally, variants = cells.copy(), np.zeros(tables.logarithms.shape[:2], np.int32), np.zeros(prior.shape)
+    for row in range(len(cells)):
+        moved[row] -= held[row]
+        active = chance[row, new % chance.shape[1]] * (new >= 0)
+        if active == 1 or (active > 0 and random.random() < active):
+            moved[row] += tables.strides[new // chance.shape[1]]
+    _tally(kinds, cells, tally)
+    here = _weigh_variants(tables, tally, prior, variants)
+    _tally(kinds, moved, tally)
+    if np.log(random.random() / ratio) < _weigh_variants(tables, tally, prior, variants) - here:
+        parents[slot] = new
+        for row in range(len(cells)):
+            held[row] += moved[row] - cells[row]
+            cells[row] = moved[row]
 
 
 @kernel
@@ -158,7 +229,7 @@ def _weigh_parents(
     weights: Floats,
     logs: Floats,
 ) -> None:
-    """Write each candidate's probability of filling an empty slot. Likelihood ratios multiply until they may overflow."""
+    """Write each candidate's chance of filling an empty slot. Likelihood ratios multiply until they may overflow."""
     table, species, reach, spilled = tables.probabilities, chance.shape[1], 1.0, False
     for code in range(len(odds)):
         weights[code], logs[code] = odds[code], 0
@@ -199,8 +270,9 @@ def _tally(kinds: Ints, cells: Ints, tally: Ints) -> None:
 
 
 @kernel
-def _weigh_variants(tables: Tables, tally: Ints, prior: Floats, posterior: Floats) -> None:
-    posterior[:] = 0
+def _weigh_variants(tables: Tables, tally: Ints, prior: Floats, posterior: Floats) -> float:
+    """Write each variant's probability, by own state. Return the log-likelihood, summed over them all."""
+    posterior[:], evidence = 0, 0.0
     for kind in range(tally.shape[0]):
         state = tables.own_states[kind]
         for cell in range(tally.shape[1]):
@@ -214,7 +286,8 @@ def _weigh_variants(tables: Tables, tally: Ints, prior: Floats, posterior: Float
             top = max(top, posterior[state, variant]) if prior[state, variant] > 0 else top
         for variant in range(prior.shape[1]):
             posterior[state, variant] = prior[state, variant] * exp(posterior[state, variant] - top)
-        normalise(posterior[state], 0.0)
+        evidence += top + np.log(normalise(posterior[state], 0.0))
+    return evidence
 
 
 @kernel

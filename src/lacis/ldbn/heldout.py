@@ -16,10 +16,11 @@ from lacis.ldbn.posterior import warm_fit, wave
 from lacis.ldbn.problem import Problem, Study
 from lacis.ldbn.restoration import ROUGH
 from lacis.ldbn.result import LdbnBaselines, LdbnSkill
-from lacis.ldbn.transitions import MISSING, Transitions, state_shares
+from lacis.ldbn.transitions import MISSING, Indices, Transitions, state_shares
 
 _FOLDS = 3
 _SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer of them
+_SIGNIFICANT = 1.645  # standard errors
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
 _ROUNDS = 7
@@ -50,7 +51,7 @@ def make_folds(study: Study) -> Plan[list[Fold]]:
     return gather(fold(numbers == number) for number in used if len(used) > 1)
 
 
-def _assign(steps: Transitions) -> tuple[Ints, str]:
+def _assign(steps: Transitions) -> tuple[Indices, str]:
     """With few sites, each one's blocks of time take turns, so that a held-out block's site and time are both seen."""
     sites = np.unique(steps.at.sites, return_inverse=True)[1]
     if sites.max() + 1 >= _MANY_SITES:
@@ -81,7 +82,7 @@ def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges:
                 problem, fit, problem.species, _DRAWS // 2, _DRAWS // 2, (*own_stream, 1), lean=True
             )
             values = problem.scale.values(fit.point)
-            parents, own = (part.reshape(-1, *part.shape[2:]) for part in (drawn.parents, drawn.own))
+            parents, own = np.concatenate(drawn.parents), np.concatenate(drawn.own)
         return (
             yield from one(unit(0.002 + 3e-6 * fold.test.before.size, _loss, problem, values, parents, own, fold.test))
         )
@@ -113,5 +114,5 @@ def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: str
         without_edges=without.sum() / cells,
         skill=saved,
         error=error,
-        supported=bool(saved > 1.645 * error + 1e-9),
+        supported=bool(saved > _SIGNIFICANT * error + 1e-9),
     )

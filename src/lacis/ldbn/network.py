@@ -143,7 +143,8 @@ class LdbnNetwork(Result[LdbnResult]):
 
         graph, file = self.to_networkx(min_probability), Path(path)
         numbered: nx.MultiDiGraph[str] = nx.create_empty_copy(graph)  # GraphML takes keys for ids, which must differ
-        numbered.add_edges_from((*ends, key, data) for key, (*ends, data) in enumerate(graph.edges(data=True)))
+        for key, (source, target, data) in enumerate(graph.edges(data=True)):
+            numbered.add_edge(source, target, key, **data)
         return write(file.parent, {file.name: "\n".join([*nx.generate_graphml(numbered), ""]).encode()}) / file.name
 
     def summary(self) -> str:

@@ -82,9 +82,7 @@ def sample(
 
     report("restoring the network", 0.95)
     restored = yield from _restore(problem, fit, first.typical, probabilities, effort, (*stream, 2))
-    parents, own, scores = (
-        part.reshape(kept * chains, *part.shape[2:]) for part in (first.parents, first.own, first.scores)
-    )
+    parents, own, scores = np.concatenate(first.parents), np.concatenate(first.own), np.concatenate(first.scores)
     seconds = 1e-3 + 1e-7 * len(problem.species) ** 2
     information = yield from one(unit(seconds, informations, problem, fit.point, parents, scores, first.information))
     convergence = LdbnConvergence(

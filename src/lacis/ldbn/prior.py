@@ -45,7 +45,7 @@ class TrophicPrior(Prior):
         unknown = np.isnan(self._climb)
         minus = np.where(unknown, minus_rate, np.where(self._climb < 0, down, other))  # given no +
         plus = np.where(unknown, plus_rate / (1 - plus_rate), self._plus_odds(values))
-        return np.stack([plus, minus], axis=1) / (1 - minus[:, None])
+        return np.asarray(np.stack([plus, minus], axis=1) / (1 - minus[:, None]))
 
     def _feeding(self, levels: int) -> tuple[Parameter, ...]:
         return (Parameter("alpha", (0, 50), 1),) * (levels > 1)

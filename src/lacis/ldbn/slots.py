@@ -34,13 +34,14 @@ def open_slot(weights: Floats, parents: Ints, slot: int, species: int) -> int:
 
 
 @kernel
-def normalise(weights: Floats, rest: float) -> None:
-    """Turn weights into probabilities, where one more outcome has the weight `rest`."""
+def normalise(weights: Floats, rest: float) -> float:
+    """Turn weights into probabilities, where one more outcome has the weight `rest`. Return their sum."""
     total = rest
     for index in range(len(weights)):
         total += weights[index]
     for index in range(len(weights)):
         weights[index] /= total
+    return total
 
 
 @kernel

@@ -13,6 +13,7 @@ from lacis.errors import InputError
 from lacis.ldbn.options import Threshold
 
 States = NDArray[np.int8]
+Indices = NDArray[np.integer]
 
 MISSING = -1
 ACTIVE = 1  # the state in which a parent counts: present, or infected
@@ -41,7 +42,7 @@ class Circumstances:
             sites, times, protected, np.zeros((len(sites), 0)) if survey.covariates is None else survey.covariates
         )
 
-    def __getitem__(self, rows: Bools | NDArray[np.integer]) -> Self:
+    def __getitem__(self, rows: Bools | Indices) -> Self:
         return type(self)(self.sites[rows], self.times[rows], self.protected[rows], self.covariates[rows])
 
 
@@ -122,7 +123,7 @@ def better_threshold(values: Floats) -> float | None:
 
 def _chances(states: States, at: Circumstances, first: Ints, second: Ints) -> Floats:
     """Bridge each missing state, by the species' own Markov chain, from the site's surveys before and after it."""
-    chance, size = (states == ACTIVE).astype(float), max(2, int(states.max()) + 1)
+    chance, size = np.array(states == ACTIVE, float, order="C"), max(2, int(states.max()) + 1)
     order = np.lexsort((at.times, at.sites))
     sites, times, seen = at.sites[order], at.times[order], states[order] != MISSING
     for species in np.flatnonzero(seen.any(0) & ~seen.all(0)):
@@ -141,4 +142,4 @@ def _chances(states: States, at: Circumstances, first: Ints, second: Ints) -> Fl
         left, right = column[order[sides]]
         weights = ahead[apart[0], left] * ahead[apart[1], :, right]
         chance[order[holes], species] = weights[:, ACTIVE] / weights.sum(1)
-    return chance
+    return np.asarray(chance)

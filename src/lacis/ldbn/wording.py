@@ -11,7 +11,7 @@ from lacis.ldbn.result import LdbnGroups, LdbnParameter, LdbnResult
 _MODELS = {
     "shared": "a contact process whose colonisation, help, harm and protection parameters all species share",
     "contact": "a contact process in which each species has its own colonisation, persistence and dependence on prey",
-    "logistic": "a logistic model in which each species has its own baselines for colonisation and survival",
+    "logistic": "a logistic regression in which each species has its own baselines for colonisation and survival",
     "sis": "a susceptible-infected-susceptible contagion",
     "sir": "a susceptible-infected-recovered contagion",
     "tabular": "a free table of transition probabilities for each species, scored by BIC",
@@ -33,7 +33,8 @@ def summary(result: LdbnResult) -> str:
 
 def _data(result: LdbnResult) -> Iterator[str]:
     options, species = result.options, len(result.species)
-    yield f"Sites: {len(result.sites.names):,}. Transitions: {result.transitions:,} used, {result.gaps:,} dropped at gaps."
+    sites = len(result.sites.names)
+    yield f"Sites: {sites:,}. Transitions: {result.transitions:,} used, {result.gaps:,} dropped at gaps."
     if dropped := sum(result.transitions - one.transitions for one in result.observed):
         yield f"Missing cells drop {dropped:,} of {result.transitions * species:,} species' steps."
     if known := _prior(result):
@@ -119,7 +120,8 @@ def methods(result: LdbnResult) -> str:
         f"{version('lacis')} (seed {options.seed}), from {result.transitions:,} transitions between consecutive "
         f"surveys of {len(result.species)} species at {_count(len(result.sites.names), 'site')}.",
         *[f"A species was present where its value exceeded {_threshold(result)}."] * (result.model != "sir"),
-        f"The model was {_MODELS[result.model]}, with at most {_count(options.max_parents, 'parent')} for each species.",
+        f"The model was {_MODELS[result.model]}.",
+        f"Each species had at most {_count(options.max_parents, 'parent')}.",
     ]
     if result.model == "logistic" and (baselines := _baselines(result)):
         parts.append(f"It allowed for {baselines}.")

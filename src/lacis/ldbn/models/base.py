@@ -14,7 +14,7 @@ from lacis.arrays import Floats, Ints
 from lacis.ldbn.parameters import Parameter, Scale, Values
 from lacis.ldbn.program import Effort, Parents, Program, Restored
 from lacis.ldbn.result import LdbnBaselines
-from lacis.ldbn.transitions import ACTIVE, Circumstances, States, Transitions
+from lacis.ldbn.transitions import ACTIVE, Circumstances, Indices, States, Transitions
 
 FLOOR = 1e-6  # the least probability of any step, so that one odd survey cannot veto a network
 PLUS = 0
@@ -106,10 +106,10 @@ class Choice:
     constant: float
     required: Parents
 
-    def program(self, tables: Floats, kinds: Ints, chance: Floats, needs: int | None = None) -> Program:
+    def program(self, tables: Floats, kinds: Indices, chance: Floats) -> Program:
         """A parent that was not surveyed is taken in its likelier state."""
         active = np.ascontiguousarray(chance.T > 0.5)
-        return Program(tables, kinds.astype(np.int32), active, self.costs, self.constant, self.required, needs)
+        return Program(tables, kinds.astype(np.int32), active, self.costs, self.constant, self.required)
 
 
 def floored(probabilities: Floats, states: int) -> Floats:

@@ -9,7 +9,7 @@ from lacis.ldbn.models.table import TableModel, two_states
 from lacis.ldbn.parameters import Parameter, Values
 
 _PERSISTENCE = (0.03, 0.12, 0.22, 0.32, 0.42, 0.52, 0.61, 0.69, 0.76, 0.83, 0.89, 0.94, 0.975, 0.998)
-_DEPENDENCE = (0, 0.35, 0.6, 0.85, 0.998)
+_DEPENDENCE = (0.0, 0.35, 0.6, 0.85, 0.998)
 _AS_IN_THE_PAPER = 0.4  # the prior weight of a species that dies only for lack of prey, or through its enemies
 
 PERSISTENCE, DEPENDENCE = (axis.ravel() for axis in np.meshgrid(_PERSISTENCE, _DEPENDENCE))
@@ -41,7 +41,7 @@ class Contact(TableModel):
         weights[:, 1] = np.where(np.isin(DEPENDENCE, (_DEPENDENCE[0], _DEPENDENCE[-1])), 3, 1) / (1.1 - PERSISTENCE)
         weights[BASAL, 1] *= DEPENDENCE == 0
         weights /= weights.sum(-1, keepdims=True)
-        for group, dependences in enumerate(([0], [_DEPENDENCE[-1]], [0, _DEPENDENCE[-1]])):
+        for group, dependences in enumerate(([0.0], [_DEPENDENCE[-1]], [0.0, _DEPENDENCE[-1]])):
             papers = (_PERSISTENCE[-1] == PERSISTENCE) & np.isin(DEPENDENCE, dependences)
             weights[group, 1] = (1 - _AS_IN_THE_PAPER) * weights[group, 1] + _AS_IN_THE_PAPER * papers / papers.sum()
         return weights

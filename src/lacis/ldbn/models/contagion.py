@@ -1,4 +1,4 @@
-"""Contagion over a network of contacts, with any number of labels. The states are susceptible, infected and recovered."""
+"""Contagion over a network of contacts, with any number of labels."""
 
 import numpy as np
 

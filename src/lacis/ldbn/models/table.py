@@ -36,7 +36,7 @@ class TableModel(Model):
         return table.reshape(len(table), -1, counts.shape[1])
 
     def first_own(self, steps: Transitions) -> Floats:
-        return self.mixture().argmax(-1)[self.groups()].astype(float)
+        return np.array(self.mixture().argmax(-1)[self.groups()], float)
 
     def run(self, task: Task, random: np.random.Generator) -> Run:
         from lacis.ldbn.gibbs import run_chains

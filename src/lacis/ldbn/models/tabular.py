@@ -37,7 +37,7 @@ class Tabular(Model):
 
     def run(self, task: Task, random: np.random.Generator) -> Run:
         """Each draw is independent, and the probabilities are exact."""
-        parents, own = (np.zeros((task.sweeps, *state.shape), state.dtype) for state in (task.parents, task.own))
+        parents, own = np.zeros((task.sweeps, *task.parents.shape), np.int32), np.zeros((task.sweeps, *task.own.shape))
         probabilities, typical = np.zeros((len(task.parents), *task.odds.shape)), np.zeros(task.own.shape[1:])
         for index, (target, odds, fixed) in enumerate(zip(task.targets, task.odds, task.fixed, strict=True)):
             with np.errstate(divide="ignore"):
