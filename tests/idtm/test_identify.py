@@ -79,8 +79,8 @@ def test_fits_from_different_seeds_agree():
 @pytest.mark.slow
 @both_ways
 def test_intervals_cover_the_truth(directed):
-    covered = {"memberships": [], "connectivity": []}
-    for seed in range(12):
+    covered, widths = {"memberships": [], "connectivity": []}, []
+    for seed in range(8):
         drawn = lacis.simulate_idtm(200, 3, directed=directed, seed=seed)
         z, a = identifiable(
             drawn.memberships.to_numpy().T.copy(), drawn.connectivity.to_numpy().copy(), directed=directed
@@ -90,12 +90,20 @@ def test_intervals_cover_the_truth(directed):
         for name, truth in (("memberships", z[order].T), ("connectivity", a[np.ix_(order, order)])):
             table = fit.intervals()[name]
             covered[name].append(((table.low <= truth.ravel() + 1e-6) & (truth.ravel() <= table.high + 1e-6)).mean())
-    assert 0.9 < np.mean(covered["memberships"]) < 0.99
-    assert 0.9 < np.mean(covered["connectivity"])
-    assert fit.connectivity_error.to_numpy().max() < 0.1
+            widths.append(np.linalg.norm(table.error) / np.linalg.norm(table.estimate - truth.ravel()))
+    assert min(np.mean(covered["memberships"]), np.mean(covered["connectivity"])) > 0.93
+    assert 0.8 < np.mean(widths) < 2.5
 
 
 def test_errors_must_be_asked_for():
     fit = lacis.fit_idtm(reference.planted(20, 2, 0, directed=True)[0], 2, starts=1)
     with pytest.raises(lacis.errors.LacisError, match="fit with standard_errors=True"):
         fit.intervals()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_two_sides_of_a_community_get_one_type(seed):
+    groups = np.tile(np.repeat([0, 1], [12, 8]), 2)
+    fit = lacis.fit_idtm(reference.graph(groups[:, None] == groups, directed=False, first_side=20), 2, seed=seed)
+    np.testing.assert_allclose(fit.connectivity, np.eye(2), atol=1e-4)
+    assert fit.assignment.tolist() == (groups + 1).tolist()

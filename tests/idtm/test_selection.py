@@ -23,7 +23,7 @@ def test_the_default_search_finds_the_planted_number_of_types(types, directed):
     assert fit.types == types == fit.selection.heldout.idxmax() == fit.selection.chosen.idxmax()
     assert fit.selection.index.tolist() == list(range(1, types + 4))
     assert not fit.record.capped
-    assert f"chosen by held-out likelihood (5 folds) among 1 to {types + 3}." in fit.summary()
+    assert f"chosen by held-out likelihood ({fit.record.folds} folds) among 1 to {types + 3}." in fit.summary()
 
 
 def test_thinned_folds_find_the_types_of_a_sparse_graph():
@@ -67,7 +67,7 @@ def test_folds_share_out_the_data_and_score_only_what_they_did_not_see(monkeypat
     monkeypatch.setattr(folds, "_MASKED_NODES", 0 if thinned else 100)
     x, z, a = reference.planted(40, 2, 0, directed=directed)
     whole = observe(reference.graph(x, directed=directed), np.array([[0, 1], [5, 2]]))
-    hills, p = folds.make_folds(whole, 0), (z @ a @ z.T).ravel()
+    hills, p = folds.make_folds(whole, 0)[:5], (z @ a @ z.T).ravel()
     held = [np.setdiff1d(whole.edge_keys(), hill.observed.edge_keys()) for hill in hills]
     np.testing.assert_array_equal(np.sort(np.concatenate(held)), whole.edge_keys())
     scores = [folds.heldout(whole, hill, Climb(z.T, a)) for hill in hills]

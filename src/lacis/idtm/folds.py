@@ -10,7 +10,7 @@ from lacis.idtm import moves
 from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.effort import pass_seconds
 from lacis.idtm.likelihood import evaluate, terms_near
-from lacis.idtm.observed import Observed
+from lacis.idtm.observed import Keys, Observed
 from lacis.idtm.options import SMOOTHING
 from lacis.idtm.pairs import FLOOR
 from lacis.idtm.search import climbed, flat_fit, highest
@@ -18,7 +18,8 @@ from lacis.idtm.starts import drawn_start, softened
 from lacis.idtm.streams import Stream
 from lacis.jobs.plan import Plan, gather, generator, one, unit
 
-_PARTS = 5
+PARTS = 5
+_ROOM_PER_DEAL, _MOST_DEALS = 15, 4  # a tiny graph is dealt into parts several times, since one deal is noisy
 _SLACK = 300.0
 _PASSES = (60, 200)  # least and most
 _STARTS = (1, 4)  # drawn ones
@@ -40,23 +41,25 @@ def make_folds(observed: Observed, seed: int) -> list[Hill]:
     A list of hidden pairs grows with n². So a sparse or large graph is thinned instead: a held-out edge looks like
     no edge, which leaves a graph of the same model with each probability cut by a fifth.
     """
-    rng, nodes, edges, hidden = (
-        generator(seed, Stream.FOLDS),
-        observed.nodes,
-        observed.edge_keys(),
-        observed.hidden_keys(),
-    )
-    folds = range(int(np.clip(_room(observed), 1, _PARTS)))
-    smoothed = partial(Hill, smoothing=SMOOTHING, slack=_SLACK)
-    if observed.edges < _MASKED_DENSITY * observed.pairs or nodes > _MASKED_NODES:
-        parts = rng.permutation(len(edges)) % _PARTS
-        return [smoothed(observed.listing(edges[parts != fold], hidden), kept=1 - 1 / _PARTS) for fold in folds]
-    parts = np.full(nodes * nodes, -1, np.int8)
-    counted = observed.possible(*np.ogrid[:nodes, :nodes]).ravel()
-    counted[hidden] = False
-    parts[counted] = rng.permutation(observed.pairs) % _PARTS
-    hills = [smoothed(observed.listing(edges, np.sort(np.r_[hidden, np.flatnonzero(parts == fold)]))) for fold in folds]
-    return [hill for hill in hills if 0 < hill.observed.pairs < observed.pairs]
+    rng, room, hills = generator(seed, Stream.FOLDS), _room(observed), []
+    edges, hidden = observed.edge_keys(), observed.hidden_keys()
+    thinned = observed.edges < _MASKED_DENSITY * observed.pairs or observed.nodes > _MASKED_NODES
+    shared = edges if thinned else _counted_keys(observed)
+    for _ in range(int(np.clip(room / _ROOM_PER_DEAL, 1, _MOST_DEALS))):
+        parts = rng.permutation(len(shared)) % PARTS
+        for fold in range(int(np.clip(room, 1, PARTS))):
+            if thinned:
+                seen, kept = observed.listing(edges[parts != fold], hidden), 1 - 1 / PARTS
+            else:
+                seen, kept = observed.listing(edges, np.sort(np.r_[hidden, shared[parts == fold]])), 1.0
+            hills.append(Hill(seen, SMOOTHING, kept, _SLACK))
+    return [hill for hill in hills if hill.observed.pairs]
+
+
+def _counted_keys(observed: Observed) -> Keys:
+    counted = observed.possible(*np.ogrid[: observed.nodes, : observed.nodes]).ravel()
+    counted[observed.hidden_keys()] = False
+    return np.flatnonzero(counted)
 
 
 def trial(whole: Observed, fold: Hill, number: int, types: int, smaller: Climb | None, seed: int) -> Plan[Trial]:
@@ -86,7 +89,7 @@ def heldout(whole: Observed, fold: Hill, fit: Climb) -> float:
 def _begin(fold: Hill, types: int, smaller: Climb | None, seed: int, number: int, index: int) -> Climb:
     rng = generator(seed, Stream.FOLD_START, number, types, index + 1)
     if smaller is None or index >= 0:
-        return drawn_start(fold.observed, types, rng, index)
+        return drawn_start(fold.observed, types, rng, index ^ types % 2)  # a lone start takes two kinds in turn
     while len(smaller.z) < types:
         smaller = moves.split(fold.observed, smaller, rng)
     return smaller

@@ -4,6 +4,8 @@ Of the feasible versions, lacis takes the one with the purest nodes, the largest
 linear programs in `D = H - I`, inside a box that keeps `H⁻¹ A H⁻ᵀ` close to `A - D A - A D'`.
 """
 
+from itertools import combinations
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -16,6 +18,7 @@ from lacis.idtm.products import add_product, transposed
 _PROGRAMS = 60
 _SETTLED = 1e-4  # a step so short leaves only its square as error
 _TOLERANCE = 1e-8
+_SAME = 1e-5
 _WATCHED = 1_000  # nodes whose memberships a program keeps non-negative at first
 
 
@@ -26,6 +29,16 @@ def identifiable(z: Floats, a: Floats, *, directed: bool) -> tuple[Floats, Float
     z, a = _tightened(z, a) if len(z) > MOST_PURIFIED else _purest(z, a)
     z, a = np.maximum(z, 0), np.clip(a if directed else (a + a.T) / 2, FLOOR, 1 - FLOOR)
     return z / z.sum(axis=0), a
+
+
+def sides_matched(z: Floats, a: Floats, first_side: int) -> tuple[Floats, Floats]:
+    """Swap two types on one side of a bipartite graph wherever that keeps P and joins each type more to itself."""
+    for q, r in combinations(range(len(a)) if first_side else (), 2):
+        swap = np.arange(len(a))
+        swap[[q, r]] = r, q
+        if a[q, r] + a[r, q] > a[q, q] + a[r, r] and np.abs(a[swap] - a[:, swap]).max() < _SAME * a.max():
+            z, a = np.hstack((z[:, :first_side], z[swap, first_side:])), (a[swap] + a[:, swap]) / 2
+    return z, a
 
 
 def in_order(z: Floats, a: Floats) -> tuple[Floats, Floats]:

@@ -37,7 +37,8 @@ def next_listed(listed: Sequence[int], scores: Mapping[int, float]) -> list[int]
 
 def next_open(nodes: int, scores: Mapping[int, float]) -> list[int]:
     """Return the rungs still needed to get clearly past the best, or else the midpoints of the gaps beside it."""
-    best, tried, wave = best_types(scores) if scores else 1, sorted(scores), []
+    best, tried = best_types(scores) if scores else 1, sorted(scores)
+    wave: list[int] = []
     for types in rungs(nodes):
         if types not in scores and not _past(best, [*tried, *wave]):
             wave.append(types)

@@ -1,5 +1,6 @@
 """The fast optimiser: preconditioned limited-memory BFGS on the free variables, compiled as a whole."""
 
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 from lacis.arrays import Floats
 from lacis.compiled import kernel
 from lacis.idtm.climb import Climb, Hill
-from lacis.idtm.likelihood import negligible, terms_near
+from lacis.idtm.likelihood import needs_series, negligible, terms_near
 from lacis.idtm.roots import Objective, from_roots, normalise, objective, release, to_roots
 
 _MEMORY = 6  # steps kept
@@ -16,6 +17,7 @@ _PATIENCE = 10  # steps over which the gain must be negligible
 _TRIALS = 20  # points tried along one line
 _FIRST_LEG, _LEG = 20, 100  # passes
 _SERIES_SLACK = 300.0  # gains below the series' own error are not worth a pass
+_LARGE = 50_000  # nodes, past which the slack grows: such graphs creep on by far less than starts differ
 
 Singles = NDArray[np.float32]
 
@@ -24,10 +26,11 @@ def advance(hill: Hill, climb: Climb, passes: int) -> Climb:
     """Climb until converged, or for about this many passes."""
     observed, z, a, used, converged = hill.observed, climb.z, climb.a, 0, False
     x, work = to_roots(z, a), np.empty((3, *z.shape))
+    least_slack = needs_series(observed) * _SERIES_SLACK * max(1, sqrt(observed.nodes / _LARGE))
     while used < passes and not converged:
         terms = terms_near(observed, z, a, hill.kept)
         z, a = np.empty(z.shape), np.empty(a.shape)
-        goal = Objective(terms, hill.smoothing, max(hill.slack, _SERIES_SLACK * terms.series), z, a, work)
+        goal = Objective(terms, hill.smoothing, max(hill.slack, least_slack), z, a, work)
         # The series' heavy nodes are fixed within a leg. Those of a raw start are a poor guess, so its leg is short.
         raw = terms.series and not climb.passes + used
         leg = min(passes - used, _FIRST_LEG if raw else _LEG) if terms.series else passes

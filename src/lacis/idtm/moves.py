@@ -45,4 +45,4 @@ def _division(observed: Observed, z: Floats, q: int, rng: np.random.Generator) -
         score = neighbour_sums(observed, (score * z[q])[None]).sum(axis=0)
         score -= (inverse @ (z @ score)) @ z
         score /= np.sqrt(z[q] @ score**2 / (z[q].sum() + 1e-9)) + 1e-100
-    return score
+    return np.asarray(score)

@@ -14,7 +14,7 @@ MOST_TYPES = 128
 LEAST_CAP = 8  # an open search may go this far on a graph of any size
 MOST_PURIFIED = 32  # types: the programs that find the purest version take a time that grows with about Q⁶
 SMOOTHING = 0.1  # the weight of Σ log z + Σ log a(1 - a), in the fits that choose Q and that predict
-REPLICATES = 40  # simulated graphs behind the standard errors
+REPLICATES = 30  # simulated graphs in each of the two stages behind the standard errors
 
 
 class IdtmOptions(Record):

@@ -127,7 +127,7 @@ def _strip(
 
 
 @kernel
-def aligned(blocks: int, rows: int, width: int, precision: Any) -> NDArray[Any]:
+def aligned(blocks: int, rows: int, width: np.int64, precision: Any) -> NDArray[Any]:
     """Return zeros that begin on a cache line, so that no vector straddles two."""
     size = blocks * rows * width
     memory = np.zeros(size + WIDTH, precision)

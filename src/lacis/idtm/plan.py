@@ -11,7 +11,7 @@ from lacis.idtm import folds, ladder, lbfgs
 from lacis.idtm.bootstrap import standard_errors
 from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.effort import LBFGS, METHODS, pass_seconds
-from lacis.idtm.identify import identifiable, in_order
+from lacis.idtm.identify import identifiable, in_order, sides_matched
 from lacis.idtm.job import IdtmJob
 from lacis.idtm.likelihood import needs_series, reported
 from lacis.idtm.observed import Observed, observe
@@ -190,7 +190,7 @@ def _finish(board: _Board, types: int) -> Plan[tuple[Finished, list[Climb]]]:
     """Make the best fit identifiable, and side by side, smooth it and the folds' fits on all of the data."""
     observed, best = board.observed, board.found[types].best
     averaged = sorted(q for q in board.trials if q >= types)[:_AVERAGED_TYPES]
-    members = [best, *(trial.climb for q in averaged for trial in board.trials[q])]
+    members = [best, *(trial.climb for q in averaged for trial in board.trials[q][: folds.PARTS])]
     held = np.cumsum([member.z.size for member in members])
     passes = _SHORT_SMOOTHING if board.job.options.starts and not averaged else _SMOOTHING
     smoothings = [
@@ -202,7 +202,7 @@ def _finish(board: _Board, types: int) -> Plan[tuple[Finished, list[Climb]]]:
 
 
 def _identified(observed: Observed, climb: Climb) -> Finished:
-    z, a = in_order(*identifiable(climb.z, climb.a, directed=observed.directed))
+    z, a = in_order(*sides_matched(*identifiable(climb.z, climb.a, directed=observed.directed), observed.first_side))
     return Finished(z, a, *_reported(observed, replace(climb, z=z, a=a)))
 
 

@@ -8,9 +8,11 @@ from lacis.idtm.lanes import WIDTH, load, spread, store
 
 _RUN = 512
 
+Span = tuple[int | np.int64, int | np.int64]  # a bare 0 in a kernel would compile its callee a second time
+
 
 @kernel
-def add_product(out: Floats, matrix: Floats, x: Floats, span: tuple[int, int]) -> None:
+def add_product(out: Floats, matrix: Floats, x: Floats, span: Span) -> None:
     """Add `matrix @ x` to `out`, in a span of columns."""
     start, stop = span
     whole = stop - (stop - start) % WIDTH
@@ -28,7 +30,7 @@ def add_product(out: Floats, matrix: Floats, x: Floats, span: tuple[int, int]) -
 
 
 @kernel
-def cross(x: Floats, y: Floats, span: tuple[int, int]) -> Floats:
+def cross(x: Floats, y: Floats, span: Span) -> Floats:
     """Return `x @ y.T`, over a span of columns."""
     out = np.zeros((len(x), len(y)))
     for first in range(span[0], span[1], _RUN):

@@ -91,7 +91,8 @@ def methods(result: IdtmResult) -> str:
         ]
     if result.memberships_error is not None:
         sentences.append(
-            f"Standard errors are root-mean-square errors over {REPLICATES} parametric bootstrap replicates, given Q."
+            f"Standard errors, given Q, are root-mean-square errors over {REPLICATES} parametric bootstrap replicates: "
+            "the larger of those from a smoothed fit and from one with a shrunken simplex."
         )
     return " ".join([*sentences, *_cautions(result)])
 

@@ -62,7 +62,7 @@ def normalise(x: Floats, z: Floats, a: Floats) -> None:
 
 @kernel
 def objective(goal: Objective, x: Floats, gradient: Floats, scale: Floats) -> float:
-    """Return L, plus any smoothing, at x. Fill in Z, A, the gradient, and as `scale` a rough inverse of each variable's curvature.
+    """Return L plus any smoothing. Fill in Z, A, the gradient, and as `scale` a rough inverse of each curvature.
 
     The curvature of v grows with the expected degrees of the type and of the node, and that of t with the pairs
     between its two types. Each also grows with its slope, which is what bends a variable held at the boundary.

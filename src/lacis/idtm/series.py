@@ -14,7 +14,7 @@ from lacis.compiled import kernel
 from lacis.idtm.lanes import SHORT, load_short, prefetch, spread_short, store, total
 from lacis.idtm.neighbours import AHEAD, read_sums, to_cells
 from lacis.idtm.observed import Observed
-from lacis.idtm.products import add_product, cross, transposed
+from lacis.idtm.products import Span, add_product, cross, transposed
 
 _LIGHT = 0.05  # the series is close enough for a node that has no higher probability
 _ROUNDING = 1e-6  # the most that single precision can cost a listed pair
@@ -76,9 +76,7 @@ def _listed(observed: Observed, u: Floats, cells: NDArray[Any], du: Floats) -> f
 
 
 @kernel
-def _block(
-    u: Floats, z: Floats, du: Floats, dz: Floats, rows: tuple[int, int], columns: tuple[int, int], share: float
-) -> float:
+def _block(u: Floats, z: Floats, du: Floats, dz: Floats, rows: Span, columns: Span, share: float) -> float:
     """Return a share of the series over a block of P, and add to its gradients."""
     uu, zz, value = cross(u, u, rows), cross(z, z, columns), 0.0
     add_product(du, transposed(zz, -share), u, rows)

@@ -44,7 +44,9 @@ def drawn_start(observed: Observed, types: int, rng: np.random.Generator, index:
     if kind == "roles" and types > 2 and (observed.directed or observed.first_side):
         return _with_hubs(observed, _role_shares(observed, types - 1, rng), degrees)
     if kind in ("hubs", "roles"):
-        shares = _groups(_profiles(observed, types - 1, rng), types - 1, rng)
+        profiles = _profiles(observed, types, rng).reshape(-1, types, observed.nodes)
+        # Pooling the two directions helps nodes of low degree, and keeping them apart tells senders from receivers.
+        shares = _groups(np.concatenate(profiles) if index % len(_EVEN) else profiles.sum(axis=0), types - 1, rng)
         return _with_hubs(observed, np.stack((shares, shares)), degrees)
     if kind == "random":
         z = _blurred(rng.integers(types, size=observed.nodes), types, rng)
@@ -88,7 +90,9 @@ def _with_hubs(observed: Observed, shares: Floats, degrees: Floats) -> Climb:
     `shares` divides each node's outgoing edges among the groups, and likewise its incoming ones.
     """
     ends = shares[0] * (degrees[0] + 0.1) + shares[1] * (degrees[1] + 0.1)
-    z = ends / (1.1 * ends.max(axis=1, keepdims=True))
+    per_end = _densities(observed, shares[0], shares[1], ends)
+    # An ideal type has no more edges than the degree at which its probabilities reach 1.
+    z = ends * np.maximum(0.9 / ends.max(axis=1), np.sqrt(np.maximum(per_end, per_end.T).max(axis=1)))[:, None]
     z /= np.maximum(1, 1.01 * z.sum(axis=0))
     a = np.zeros((len(z) + 1, len(z) + 1))
     a[:-1, :-1] = _densities(observed, shares[0], shares[1], z)
@@ -99,7 +103,8 @@ def _densities(observed: Observed, outgoing: Floats, incoming: Floats, z: Floats
     """Return the A under which Z expects as many edges between types as there are, when their ends are shared so."""
     pairs = np.outer(z[:, : observed.first_side or None].sum(axis=1), z[:, observed.first_side :].sum(axis=1))
     edges = outgoing @ neighbour_sums(observed, incoming)[: len(z)].T
-    return (edges if observed.directed else edges + edges.T) / (pairs + pairs.T if observed.first_side else pairs)
+    pairs = pairs + pairs.T if observed.first_side else pairs
+    return np.asarray((edges if observed.directed else edges + edges.T) / pairs)
 
 
 def _inside(observed: Observed, z: Floats, a: Floats) -> Climb:
