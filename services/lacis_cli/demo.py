@@ -1,10 +1,12 @@
 """`lacis demo`."""
 
+import os
 import signal
 import sys
 import tempfile
+from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -14,6 +16,9 @@ from lacis_cli.settings import UpSettings
 
 if TYPE_CHECKING:
     from lacis import Client, IdtmFit, LdbnNetwork
+    from lacis.results import Result
+
+_FOLDER = Path("lacis-demo")
 
 
 def register(app: typer.Typer) -> None:
@@ -21,7 +26,10 @@ def register(app: typer.Typer) -> None:
 
 
 def demo() -> None:
-    """Start Redis, the API and workers, fit the karate club and a simulated food web through gRPC, and stop."""
+    """Start Redis, the API and workers, fit the karate club and a simulated food web through gRPC, and stop.
+
+    A report of each goes in ./lacis-demo.
+    """
     from lacis_cli.supervisor import free_port, running
 
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
@@ -29,9 +37,23 @@ def demo() -> None:
         settings = UpSettings(listen=f"127.0.0.1:{free_port()}", processes=2, data_dir=Path(folder))
         output.note("Starting Redis, the API and two worker processes.")
         with running(settings), lacis.Client(settings.listen) as client:
-            _karate_club(client)
-            _food_web(client)
+            fit, network = _karate_club(client), _food_web(client)
     output.note("The service has stopped.")
+    print(f"\n== Reports ==\n{_report(fit, 'karate-club')}\n{_report(network, 'food-web')}")
+
+
+def _report(result: "Result[Any]", name: str) -> Path:
+    """Replace the demo's earlier report. Any other file of that name stays, and the report gets a number."""
+    from lacis.plots.report import OPENING
+
+    def ours(path: Path) -> bool:
+        return path.is_file() and not path.is_symlink() and path.read_bytes().startswith(OPENING.encode())
+
+    paths = (_FOLDER / (f"{name}-{number}.html" if number > 1 else f"{name}.html") for number in count(1))
+    path = next(path for path in paths if not os.path.lexists(path) or ours(path))
+    if os.path.lexists(path):
+        path.unlink()
+    return result.report(path)
 
 
 def _karate_club(client: "Client") -> "IdtmFit":

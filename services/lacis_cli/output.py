@@ -14,6 +14,8 @@ from lacis.errors import InputError, LacisError
 if TYPE_CHECKING:
     from lacis.results import Result
 
+_MOST_REPORTS = 5  # for one command: drawing a small result takes longer than fitting it
+
 
 def note(text: str) -> None:
     print(text, file=sys.stderr, flush=True)
@@ -69,9 +71,12 @@ def check_out(folder: Path | None) -> None:
 
 def show(result: "Result[Any]", out: Path | None, as_json: bool, source: str | None = None) -> None:
     """Save a result if asked, and print its summary or one line of JSON. `source` tells it from others."""
-    from lacis.saving import description
+    from lacis.saving import REPORT, description
 
-    saved = None if out is None else result.save(out)
+    saved = None
+    if out is not None:
+        earlier = out.expanduser().parent.glob(f"*/{REPORT}") if source else ()
+        saved = result.save(out, report=len(list(earlier)) < _MOST_REPORTS)
     if as_json:
         tables = {
             name: table.astype(object).where(table.notna(), None).to_dict("records")
@@ -82,5 +87,7 @@ def show(result: "Result[Any]", out: Path | None, as_json: bool, source: str | N
         )
     else:
         print(f"{source}\n{result.summary()}\n" if source else result.summary(), flush=True)
-    if saved:
-        note(f"Saved in {saved}")
+    if saved and (saved / REPORT).exists():
+        note(f"Saved in {saved}. Open {saved / REPORT}")
+    elif saved:
+        note(f"Saved in {saved}. In Python, lacis.load(folder).report(file) draws its report.")

@@ -1,10 +1,11 @@
-"""A result on disk: tidy tables for people, a JSON record, and the exact bytes that `lacis.load` reads."""
+"""A result on disk: tidy tables for people, a report, a JSON record, and the exact bytes that `lacis.load` reads."""
 
 import hashlib
 import json
+import logging
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,13 +20,22 @@ if TYPE_CHECKING:
     import pandas as pd
 
 FORMAT = 1
+REPORT = "report.html"
 _RECORD, _EXACT = "result.json", "result.pb"
 
 
-def save(result: Result[Any], folder: Path) -> Path:
+def save(result: Result[Any], folder: Path, report: bool) -> Path:
+    """Write the result before any drawing, so that no error or interruption in that can lose it."""
+    _refuse_taken(folder.expanduser(), [REPORT] * report)
     exact = wire.to_bytes(result.record)
     record = json.dumps({**description(result), "sha256": hashlib.sha256(exact).hexdigest()}, indent=2)
-    return write(folder, {**csv_files(result.tables()), _EXACT: exact, _RECORD: f"{record}\n".encode()})
+    folder = write(folder, {**csv_files(result.tables()), _EXACT: exact, _RECORD: f"{record}\n".encode()})
+    if report:
+        try:
+            result.report(folder / REPORT)
+        except Exception as error:
+            logging.getLogger(__name__).warning("The result is saved in %s, but with no report: %r", folder, error)
+    return folder
 
 
 def description(result: Result[Any]) -> dict[str, Any]:
@@ -65,11 +75,15 @@ def _as_text(cell: Any) -> Any:
     return f"'{cell}" if runs else cell
 
 
+def _refuse_taken(folder: Path, names: Iterable[str]) -> None:
+    if taken := [name for name in names if os.path.lexists(folder / name)]:
+        raise InputError("folder", f"{folder / taken[-1]} exists already, and lacis overwrites nothing")
+
+
 def write(folder: Path, files: Mapping[str, bytes]) -> Path:
     """Write all of the files or none, and replace nothing. In a folder that exists, the last one appears last."""
     folder, placed = folder.expanduser(), []
-    if taken := [name for name in files if os.path.lexists(folder / name)]:
-        raise InputError("folder", f"{folder / taken[-1]} exists already, and lacis overwrites nothing")
+    _refuse_taken(folder, files)
     exists = os.path.isdir(folder)  # noqa: PTH112 (Path.is_dir raises where it may not look)
     draft = (folder if exists else folder.parent) / f".lacis-{uuid4().hex}"
     try:
