@@ -52,7 +52,7 @@ def test_one_overwhelming_edge_shows_without_skill(monkeypatch):
 
 @pytest.mark.parametrize("model", ["contact", "logistic"])
 def test_auto_chooses_the_model_that_made_the_data(model):
-    network = learn_ldbn(world(model, 30, 30)[0], levels=LEVELS, jobs=1)
+    network = learn_ldbn(world(model, 60, 40)[0], levels=LEVELS, jobs=1)
     assert (network.model, selected(network)) == (model, set(WEB))
 
 
@@ -104,7 +104,7 @@ def test_surveys_that_say_next_to_nothing_give_no_edges(table):
 
 def test_knowledge_is_obeyed():
     series = world("logistic", 10, 30)[0]
-    known = {"required": [("f", "a", "+")], "forbidden": [("b", "d"), ("a", "c", "+")]}
+    known = {"required": [("f", "a", "+")], "forbidden": [("b", "d", None), ("a", "c", "+")]}
     network = learn_ldbn(series, levels=LEVELS, jobs=1, **known)
     probability = network.edges.set_index(["source", "target", "label"]).probability
     assert probability["f", "a", "+"] == 1

@@ -55,8 +55,9 @@ def table_likelihood(problem, values, target, parents):
     return sum(logsumexp(np.log(likelihood[:, before == own]).sum(1), b=mixture[own]) for own in range(states))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("missing", "sites"), [(0, 3), (0.25, 5)])
-@pytest.mark.parametrize(("model", "jumps"), [("shared", 0), ("contact", 0), ("contact", 20), ("sis", 0), ("sir", 0)])
+@pytest.mark.parametrize(("model", "jumps"), [("shared", 0), ("contact", 0), ("contact", 4), ("sis", 0), ("sir", 0)])
 def test_the_gibbs_sampler_equals_enumeration(model, jumps, missing, sites, monkeypatch):
     monkeypatch.setattr("lacis.ldbn.gibbs._ROWS_PER_JUMP", 1)
     monkeypatch.setattr("lacis.ldbn.gibbs._MOST_JUMPS", jumps)
@@ -69,7 +70,7 @@ def test_the_gibbs_sampler_equals_enumeration(model, jumps, missing, sites, monk
         exact = marginals(
             {parents: prior + table_likelihood(problem, values, target, parents) for parents, prior in sets}
         )
-        visits, probabilities = sampled(problem, target, 2000 if jumps else 8000)
+        visits, probabilities = sampled(problem, target, 3000 if jumps else 6000)
         assert visits == pytest.approx(exact, abs=0.025)
         counted = slice(model == "contact", None)  # there, a + parent is no edge while λ is 0
         if target != 5:

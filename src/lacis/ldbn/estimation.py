@@ -7,7 +7,6 @@ import numpy as np
 from lacis.arrays import Floats, Ints
 from lacis.jobs.plan import Plan, each, generator, one, unit
 from lacis.ldbn.models.base import Run, Task
-from lacis.ldbn.parameters import Scale
 from lacis.ldbn.prior import inclusion, size_weights
 from lacis.ldbn.problem import Problem
 
@@ -52,7 +51,7 @@ def sweep_seconds(problem: Problem) -> float:
 
 def shares(problem: Problem, targets: Ints, sweeps: int) -> list[tuple[float, Ints]]:
     """Cut targets into the parts that units take, each with a guess of its seconds."""
-    seconds = sweeps * sweep_seconds(problem)
+    seconds = problem.model.setup_seconds + sweeps * sweep_seconds(problem)
     parts = max(len(targets) * seconds / _UNIT_SECONDS, len(targets) / _UNIT_SPECIES)
     return [(len(part) * seconds, part) for part in np.array_split(targets, min(len(targets), int(np.ceil(parts))))]
 
@@ -128,7 +127,7 @@ def prior_scores(problem: Problem, point: Floats, parents: Ints) -> tuple[Floats
     prior, everyone = problem.prior, problem.species
     if not prior.parameters:
         return np.zeros((*parents.shape[:2], 0)), np.zeros((0, 0))
-    by_block, slopes = Scale(prior.parameters).slopes(prior.odds, point[len(problem.model.parameters) :])
+    by_block, slopes = prior.slopes(point[len(problem.model.parameters) :])
     odds = problem.odds(by_block, everyone)
     learned = problem.odds(by_block, everyone, np.zeros_like(problem.knowledge.odds)) > 0
     weights = size_weights(odds, problem.room)

@@ -87,8 +87,9 @@ class LdbnScenario(Record):
     """Protection at every site: throughout, or for each step. Left out, each site keeps its last protection."""
     remove: tuple[str, ...] = ()
     """Species that are absent from the start, and never return."""
-    runs: int = Field(1000, ge=1, le=1_000_000)
-    """The least number of trajectories, which are spread evenly over the sites and the sampled networks."""
+    runs: int | None = Field(None, ge=1, le=1_000_000)
+    """The least number of trajectories, which are spread evenly over the sites and the sampled networks.
+    By default 500,000 divided by the number of species."""
     seed: Seed = 0
     """Fixes every random choice."""
 

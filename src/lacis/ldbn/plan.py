@@ -19,7 +19,7 @@ from lacis.ldbn.problem import Problem, Study
 from lacis.ldbn.restoration import PLAIN, QUICK, ROUGH, single
 from lacis.ldbn.result import LdbnResult, LdbnSkill
 
-_WORTH_A_SKETCH = 200_000  # transitions times species squared
+_WORTH_A_SKETCH = 150_000  # transitions times species squared
 _BENEFIT_OF_DOUBT = 0.3  # the most that a network can weigh when its skill may be chance
 _SKETCH, _FIT, _HOPEFUL, _WITHOUT, _TRIALS = range(5)
 
@@ -31,16 +31,20 @@ def learn(survey: Survey, options: LdbnOptions, standing: Standing) -> Plan[Ldbn
     def report(stage: str, fraction: float) -> None:
         standing.stage, standing.fraction = stage, max(standing.fraction, 0.45 + 0.5 * fraction)
 
+    def offer(name: str, problem: Problem, skill: LdbnSkill | None) -> Plan[None]:
+        """Give a deadline something to return."""
+        if len(study.steps) * len(survey.species) ** 2 > _WORTH_A_SKETCH:
+            standing.best = partial(assemble, study, name, problem, (yield from _sketch(study, problem)), skill)
+
     standing.stage, standing.fraction = "finding baselines", 0.05
     baselines = yield from heldout.baselines_of(study, study.steps)
-    if len(study.steps) * len(survey.species) ** 2 > _WORTH_A_SKETCH:  # so that a deadline finds something to return
-        problem = _as_skill_warrants(study, study.problem(names[0], study.steps, baselines), None)
-        standing.best = partial(assemble, study, names[0], problem, (yield from _sketch(study, problem)), None)
+    yield from offer(names[0], _as_skill_warrants(study, study.problem(names[0], study.steps, baselines), None), None)
 
     standing.stage, standing.fraction = "predicting held-out surveys", 0.45
     chosen, skill = yield from _choose(study, names)
     hopeful = study.problem(chosen, study.steps, baselines)
     problem = _as_skill_warrants(study, hopeful, skill)
+    yield from offer(chosen, problem, skill)
     starts, stream = options.starts or 1, (options.seed, _FIT)
     if options.method == "restoration":
         effort = QUICK if options.presolve else PLAIN

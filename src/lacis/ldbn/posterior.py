@@ -14,6 +14,7 @@ from lacis.ldbn.result import LdbnConvergence, LdbnDraws
 
 AGREEMENT = 0.05  # the standard error of an edge's probability at which chains agree
 
+_LISTED = 256  # candidates of one target, which keeps the stored outputs small
 _DRAWS = 64
 _DRAWN_NUMBERS = 1_000_000
 _LONG_UNIT = 0.5  # seconds
@@ -38,7 +39,14 @@ class Wave:
     scores: Floats
     information: Floats
     typical: Floats
-    probabilities: Floats  # chains by targets by coded parents, in single precision
+    codes: Ints  # targets by their likeliest parents
+    probabilities: Floats  # of those, for each chain
+
+    def spread(self, size: int) -> Floats:
+        """Return the probabilities by chain, target and coded parent."""
+        every = np.zeros((*self.probabilities.shape[:2], size))
+        np.put_along_axis(every, self.codes[None], self.probabilities, axis=-1)
+        return every
 
 
 def warm_fit(problem: Problem, chains: int, rounds: int, sweeps: int, stream: Stream) -> Plan[Fit]:
@@ -66,7 +74,8 @@ def sample(
     kept = -(-int(np.clip(_DRAWN_NUMBERS // fit.own[0].size, 8, _DRAWS)) // chains)
     sweeps = max(kept, min(pace.sweeps, max(20, int(_LONG_UNIT / chains / sweep_seconds(problem)))))
     first = yield from wave(problem, fit, problem.species, sweeps, kept, (*stream, 1, 0))
-    sums, waves = first.probabilities.astype(float), np.ones(len(problem.species))
+    size = len(problem.model.setting.labels) * len(names)
+    sums, waves = first.spread(size), np.ones(len(problem.species))
     fit = replace(fit, parents=first.parents[-1].copy(), own=first.own[-1].copy())
     errors = _errors(sums)
     while (unsettled := problem.species[errors > AGREEMENT]).size and waves.max() < pace.waves:
@@ -75,7 +84,7 @@ def sample(
         parents, own = fit.parents.copy(), fit.own.copy()
         parents[:, unsettled], own[:, unsettled] = more.parents[-1], more.own[-1]
         fit = replace(fit, parents=parents, own=own)
-        sums[:, unsettled] += more.probabilities
+        sums[:, unsettled] += more.spread(size)
         waves[unsettled] += 1
         errors[unsettled] = _errors(sums[:, unsettled] / waves[unsettled, None])
     probabilities = _coherent(problem, sums.mean(0) / waves[:, None])
@@ -110,6 +119,7 @@ def wave(
         np.concatenate([part.scores for part in parts], axis=2),
         np.sum([part.information for part in parts], axis=0),
         np.concatenate([part.typical for part in parts]),
+        np.concatenate([part.codes for part in parts]),
         np.concatenate([part.probabilities for part in parts], axis=1),
     )
 
@@ -118,14 +128,9 @@ def _run_wave(problem: Problem, fit: Fit, targets: Ints, sweeps: int, kept: int,
     done = run(problem, fit, targets, sweeps, 2, stream, frozen=False)
     thinned = np.arange(1, kept + 1) * sweeps // kept - 1
     parents, own, scores = done.parents[thinned], done.own[thinned], done.scores[thinned]
-    return Wave(
-        parents,
-        own,
-        scores,
-        done.information,
-        done.typical,
-        done.probabilities[..., : 0 if lean else None].astype(np.float32),
-    )
+    codes = np.argsort(-done.probabilities.sum(0), kind="stable")[:, : 0 if lean else _LISTED].astype(np.int32)
+    probabilities = np.take_along_axis(done.probabilities, codes[None], -1)
+    return Wave(parents, own, scores, done.information, done.typical, codes, probabilities)
 
 
 def _errors(probabilities: Floats) -> Floats:

@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 
 from lacis.arrays import Floats, Ints
-from lacis.ldbn.parameters import Parameter, Values
+from lacis.ldbn.parameters import Parameter, Scale, Values
 
 # When most species fill the parent cap, the likeliest rate tends to 1, and any edge would pay for itself.
 _RATE = (0, 1 / 3)
@@ -27,6 +27,10 @@ class Prior(ABC):
     @abstractmethod
     def odds(self, values: Values) -> Floats:
         """Return the odds by the target's block, the label and the source's block."""
+
+    def slopes(self, point: Floats) -> tuple[Floats, Floats]:
+        """Return the odds, and the derivatives of their logarithms along a last axis."""
+        return Scale(self.parameters).slopes(self.odds, point)
 
 
 class TrophicPrior(Prior):
@@ -88,6 +92,12 @@ class BlockPrior(Prior):
     def odds(self, values: Values) -> Floats:
         rates = np.reshape([values[parameter.name] for parameter in self.parameters], self._shape)
         return np.asarray(rates / (1 - rates))
+
+    def slopes(self, point: Floats) -> tuple[Floats, Floats]:
+        """Each of up to hundreds of rates moves its own odds alone."""
+        scale = Scale(self.parameters)
+        odds = self.odds(scale.values(point))
+        return odds, np.diag(scale.stretch(point) * ((1 + odds) ** 2 / odds).ravel()).reshape(*self._shape, -1)
 
 
 class FixedPrior(Prior):

@@ -17,7 +17,7 @@ from lacis.ldbn.result import LdbnResult
 from lacis.ldbn.transitions import ACTIVE, Circumstances, as_states, check_states
 from lacis.records import Record
 
-_MOST_CELLS = 20_000_000
+_USUAL_CELLS, _MOST_CELLS = 500_000, 20_000_000
 
 
 class LdbnQuery(Record):
@@ -63,7 +63,8 @@ def simulate(result: LdbnResult, scenario: LdbnScenario) -> Floats:
     if isinstance(scenario.protected, tuple) and len(scenario.protected) != scenario.steps:
         raise InputError("protected", f"must be one value, or one for each of the {scenario.steps} steps")
     draws, seen = len(forecaster.parents), np.flatnonzero(baselines.sites.profiles >= 0)
-    rows = np.tile(seen, -(-scenario.runs // (draws * len(seen)))).astype(np.int32)
+    runs = scenario.runs or _USUAL_CELLS // len(removed)
+    rows = np.tile(seen, -(-runs // (draws * len(seen)))).astype(np.int32)
     if max(len(rows), scenario.steps) * draws * len(removed) > _MOST_CELLS:
         raise InputError("runs", f"runs, or steps x sampled networks, times species may be at most {_MOST_CELLS:,}")
     random = generator(scenario.seed)
@@ -78,10 +79,10 @@ def simulate(result: LdbnResult, scenario: LdbnScenario) -> Floats:
             times = np.where(time_places(baselines, times) < 0, drawn, times)
         return Circumstances(rows, times, protected, sites.covariates[rows])
 
-    runs = forecaster.trajectories(
+    paths = forecaster.trajectories(
         sites.states[rows].astype(np.int8), map(setting, range(scenario.steps)), removed, random
     )
-    return np.array([(states == ACTIVE).mean(1) for states in runs])
+    return np.array([(states == ACTIVE).mean(1) for states in paths])
 
 
 def _forecaster(result: LdbnResult) -> Forecaster:

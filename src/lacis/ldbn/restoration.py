@@ -13,7 +13,7 @@ PLAIN = Effort(search=None, spare=0, solver=5.0)
 
 def single(programs: int) -> Effort:
     """The one restoration that follows sampling starts from the likeliest edges, so a long search seldom adds any."""
-    return Effort(search=400_000_000 // max(programs, 20), spare=0, solver=0.1)
+    return Effort(search=400_000_000 // max(programs, 20), spare=2 * (programs <= 100), solver=0.1)
 
 
 def thorough(programs: int) -> Effort:

@@ -26,7 +26,7 @@ def summary(result: LdbnResult) -> str:
     options, species = result.options, len(result.species)
     lines = [f"L-DBN of {species} species: model {result.model}, method {options.method}"]
     if result.cut_short:
-        lines.append("Cut short by its deadline: this is a first sketch, and its probabilities are rough.")
+        lines.append("Cut short by its deadline: this is a sketch, and its probabilities are rough.")
     lines += [*result.notes, *_data(result), *_network(result), *_fit(result)]
     return "\n".join(lines)
 

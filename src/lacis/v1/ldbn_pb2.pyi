@@ -899,7 +899,7 @@ class LdbnResult(_message.Message):
 
     @_builtins.property
     def edges(self) -> Global___LdbnEdges:
-        """In order of target, then source. Beyond 200,000, only the likeliest are listed."""
+        """In order of target, then source. With over 128 species, only the likeliest are listed."""
 
     @_builtins.property
     def parameters(self) -> _containers.RepeatedCompositeFieldContainer[Global___LdbnParameter]:

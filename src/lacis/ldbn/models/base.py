@@ -65,6 +65,7 @@ class Model(ABC):
     states: ClassVar[int] = 2
     own_rates: ClassVar[bool] = False  # whether a species' own rates can stand in for a parent that never varies
     anchored: ClassVar[bool] = False  # whether own parameters make sense only with the parents they were drawn for
+    setup_seconds: ClassVar[float] = 0  # a guess of what a run costs for each target, before any sweep
     parameters: tuple[Parameter, ...] = ()
 
     def __init__(self, setting: Setting) -> None:

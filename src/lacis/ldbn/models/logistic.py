@@ -107,7 +107,7 @@ class Logistic(Model):
 
 def _strengths(values: Values) -> Floats:
     """Return what one active parent adds to the log-odds, by label and own state."""
-    return np.array([values[name] for name in _STRENGTHS], float).reshape(2, 2) * np.array([[1.0], [-1.0]], np.float64)
+    return np.asarray(np.reshape([values[name] for name in _STRENGTHS], (2, 2)) * [[1], [-1]])
 
 
 def _probability(odds: Floats) -> Floats:

@@ -32,6 +32,8 @@ def listable_parents(species: int, cap: int) -> int:
 
 
 class Tabular(Model):
+    setup_seconds = 0.02
+
     def first_own(self, steps: Transitions) -> Floats:
         return np.full((steps.before.shape[1], 4 << self.setting.max_parents), 0.5)
 
