@@ -55,10 +55,15 @@ def test_a_search_says_when_it_stopped_at_its_cap(monkeypatch):
 @pytest.mark.parametrize("peak", [1, 7, 9, 14, 22, 37])
 def test_the_ladder_finds_a_peak_between_its_rungs(peak):
     scores = {}
-    while wave := ladder.next_open(1000, scores):
+    steps = ladder.Ladder(1000, (), scores, 0.0)
+    while wave := steps.next_wave():
         scores |= {types: -abs(types - peak) for types in wave}
-    assert ladder.best_types(scores) == peak
-    assert not ladder.capped(1000, (), scores)
+    assert (steps.best, steps.capped) == (peak, False)
+
+
+@pytest.mark.parametrize(("noise", "best"), [(0, 4), (10, 3), (1000, 3)])
+def test_the_fewest_types_within_noise_of_the_highest_score_are_chosen(noise, best):
+    assert ladder.Ladder(100, (), {1: -1000, 2: -50, 3: -5, 4: 0, 5: -9}, noise).best == best
 
 
 @both_ways
@@ -118,7 +123,7 @@ def test_init_alone_sets_the_number_of_types():
 )
 def test_odd_graphs_get_a_whole_answer(graph, types):
     fit = lacis.fit_idtm(graph, standard_errors=True)
-    assert fit.types == (types or fit.selection.heldout.idxmax())
+    assert fit.types == (types or fit.selection.chosen.idxmax())
     assert fit.log_likelihood == pytest.approx(0, abs=0.01) or types is None
     assert np.isfinite(fit.connectivity_error.to_numpy()).all()
     assert len(fit.tables()["nodes"]) == len(graph)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import partial
-from math import log
+from math import log, sqrt
 
 import numpy as np
 
@@ -21,8 +21,8 @@ from lacis.jobs.plan import Plan, gather, generator, one, unit
 PARTS = 5
 _ROOM_PER_DEAL, _MOST_DEALS = 15, 4  # a tiny graph is dealt into parts several times, since one deal is noisy
 _SLACK = 300.0
-_PASSES = (60, 200)  # least and most
-_STARTS = (1, 4)  # drawn ones
+_PASSES = (70, 200)  # least and most
+_STARTS = (2, 4)  # drawn ones
 _SECONDS = 5e-4  # graphs whose passes are quicker than this get more folds, starts and passes
 _MASKED_DENSITY, _MASKED_NODES = 0.02, 2_000
 
@@ -86,10 +86,15 @@ def heldout(whole: Observed, fold: Hill, fit: Climb) -> float:
     return value
 
 
+def noise(whole: Observed, folds: int) -> float:
+    """Return how far apart chance can put two fits' scores, summed over folds: it grows as the root of their edges."""
+    return 3 * sqrt(folds * whole.edges / PARTS)
+
+
 def _begin(fold: Hill, types: int, smaller: Climb | None, seed: int, number: int, index: int) -> Climb:
     rng = generator(seed, Stream.FOLD_START, number, types, index + 1)
     if smaller is None or index >= 0:
-        return drawn_start(fold.observed, types, rng, index ^ types % 2)  # a lone start takes two kinds in turn
+        return drawn_start(fold.observed, types, rng, index)
     while len(smaller.z) < types:
         smaller = moves.split(fold.observed, smaller, rng)
     return smaller

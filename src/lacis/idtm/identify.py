@@ -16,7 +16,8 @@ from lacis.idtm.pairs import FLOOR
 from lacis.idtm.products import add_product, transposed
 
 _PROGRAMS = 60
-_SETTLED = 1e-4  # a step so short leaves only its square as error
+_WORK = 2**32  # programs times Q⁶
+_SETTLED = 1e-4  # a step too short to matter
 _TOLERANCE = 1e-8
 _SAME = 1e-5
 _WATCHED = 1_000  # nodes whose memberships a program keeps non-negative at first
@@ -61,11 +62,14 @@ def _tightened(z: Floats, a: Floats) -> tuple[Floats, Floats]:
 def _purest(z: Floats, a: Floats) -> tuple[Floats, Floats]:
     feasible, radius, last = (z, a), 0.4 / len(z), np.zeros(a.shape)
     watched = np.arange(0, z.shape[1], -(-z.shape[1] // _WATCHED))
-    for _ in range(_PROGRAMS):
+    for _ in range(min(_PROGRAMS, max(4, _WORK // len(z) ** 6))):
         solved, step = _best_step(np.ascontiguousarray(z[:, watched]), a, z @ z.T, radius)
         if not solved:
             (z, a), radius = feasible, radius / 4
             continue
+        settled = np.abs(step).max() < _SETTLED
+        if settled and z is feasible[0]:
+            break
         moved = _changed(z, a, np.eye(len(z)) + step)
         if len(watched) < z.shape[1] and len(missed := np.setdiff1d(_most_negative(moved[0]), watched)):
             watched = np.r_[watched, missed]
@@ -73,14 +77,12 @@ def _purest(z: Floats, a: Floats) -> tuple[Floats, Floats]:
         (z, a), radius, last = moved, radius / 2 if np.vdot(step, last) < 0 else radius, step
         if min(z.min(), a.min() / a.max(), 1 - a.max()) > -10 * _TOLERANCE:
             feasible = z, a
-        if np.abs(step).max() < _SETTLED:
-            break
     return feasible
 
 
 def _most_negative(z: Floats) -> NDArray[np.intp]:
     lowest = np.argpartition(z, 4 * len(z), axis=1)[:, : 4 * len(z)]
-    return lowest[np.take_along_axis(z, lowest, axis=1) < -_TOLERANCE]
+    return lowest[np.take_along_axis(z, lowest, axis=1) < -5 * _TOLERANCE]
 
 
 @kernel
@@ -99,7 +101,7 @@ def _best_step(z: Floats, a: Floats, slope: Floats, radius: float) -> tuple[bool
                 k, gain = q * types + r, slope[q, r] - slope[q, q]
                 edges[k, k], prices[k] = np.copysign(1.0, gain), abs(gain)
                 step[q, r] = radius * edges[k, k]
-    for _ in range(40 * size):
+    for _ in range(12 * size):
         excess = _worst(z, a, step, radius, normal, scratch)
         if excess < _TOLERANCE:
             return True, step

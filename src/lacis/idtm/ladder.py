@@ -1,6 +1,7 @@
 """Which numbers of types to try, and the criteria that compare them."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from math import log
 
 from lacis.idtm.observed import Observed
@@ -10,6 +11,7 @@ from lacis.idtm.result import IdtmCandidate
 _RUNGS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32, 40, 50, 64)
 _MOST_WORK = 2**25  # nodes times Q², which is what a pass costs on a large graph
 _WAVE = 3
+_LEVEL_SHARE = 0.02  # more of the whole gain than this is never put down to noise
 # The criterion has clearly peaked once the search has gone this many rungs, and this many types, past the best.
 _RUNGS_PAST, _TYPES_PAST = 2, 3
 
@@ -20,41 +22,52 @@ def candidate(observed: Observed, types: int, value: float, heldout: float | Non
     return IdtmCandidate(types=types, log_likelihood=value, aic=aic, bic=bic, heldout=heldout)
 
 
-def best_types(scores: Mapping[int, float]) -> int:
-    """Return the Q with the highest score, or the fewest types that tie for it."""
-    return max(sorted(scores), key=scores.__getitem__)
+@dataclass(frozen=True)
+class Ladder:
+    """The numbers of types tried so far."""
 
+    nodes: int
+    listed: Sequence[int]  # those to try: none for an open search
+    scores: Mapping[int, float]  # higher is better
+    noise: float  # of a difference between two scores
 
-def rungs(nodes: int) -> list[int]:
-    """Return the numbers of types that an open search may climb through."""
-    allowed = [types for types in _RUNGS if types <= LEAST_CAP or nodes * types * types <= _MOST_WORK]
-    return sorted({min(types, nodes) for types in allowed})
+    @property
+    def level(self) -> float:
+        """The score that is as good as the highest."""
+        top = max(self.scores.values())
+        return top - min(self.noise, _LEVEL_SHARE * (top - self.scores[min(self.scores)]))
 
+    @property
+    def best(self) -> int:
+        """The fewest types that reach that level."""
+        return min((types for types, score in self.scores.items() if score >= self.level), default=1)
 
-def next_listed(listed: Sequence[int], scores: Mapping[int, float]) -> list[int]:
-    return [types for types in listed if types not in scores][:_WAVE]
+    @property
+    def rungs(self) -> list[int]:
+        allowed = [types for types in _RUNGS if types <= LEAST_CAP or self.nodes * types * types <= _MOST_WORK]
+        return sorted({min(types, self.nodes) for types in allowed})
 
+    @property
+    def capped(self) -> bool:
+        """Whether the ladder ran out before the criterion had clearly peaked. No Q exceeds the number of nodes."""
+        if self.listed:
+            return self.listed[0] < self.best == self.listed[-1] < self.nodes
+        return self.rungs[-1] == max(self.scores) < self.nodes and not self._past(list(self.scores))
 
-def next_open(nodes: int, scores: Mapping[int, float]) -> list[int]:
-    """Return the rungs still needed to get clearly past the best, or else the midpoints of the gaps beside it."""
-    best, tried = best_types(scores) if scores else 1, sorted(scores)
-    wave: list[int] = []
-    for types in rungs(nodes):
-        if types not in scores and not _past(best, [*tried, *wave]):
-            wave.append(types)
-    if wave or capped(nodes, (), scores):
-        return wave
-    place = tried.index(best)
-    return [(best + other) // 2 for other in tried[max(0, place - 1) : place + 2] if abs(other - best) > 1]
+    def next_wave(self) -> list[int]:
+        """Return the rungs still needed to get clearly past the best, or else the midpoints of the gaps beside it."""
+        if self.listed:
+            return [types for types in self.listed if types not in self.scores][:_WAVE]
+        best, tried = self.best, sorted(self.scores)
+        wave: list[int] = []
+        for types in self.rungs:
+            if types not in tried and not self._past([*tried, *wave]):
+                wave.append(types)
+        if wave or self.capped:
+            return wave
+        beside = tried[max(0, tried.index(best) - 1) : tried.index(best) + 2]
+        return [(best + other) // 2 for other in beside if abs(other - best) > 1 and self.scores[other] < self.level]
 
-
-def capped(nodes: int, listed: Sequence[int], scores: Mapping[int, float]) -> bool:
-    """Say whether the ladder ran out before the criterion had clearly peaked. No Q exceeds the number of nodes."""
-    if listed:
-        return listed[0] < best_types(scores) == listed[-1] < nodes
-    return rungs(nodes)[-1] == max(scores) < nodes and not _past(best_types(scores), list(scores))
-
-
-def _past(best: int, tried: list[int]) -> bool:
-    beyond = [types for types in tried if types > best]
-    return len(beyond) >= _RUNGS_PAST and max(beyond) >= best + _TYPES_PAST
+    def _past(self, tried: list[int]) -> bool:
+        beyond = [types for types in tried if types > self.best]
+        return len(beyond) >= _RUNGS_PAST and max(beyond) >= self.best + _TYPES_PAST

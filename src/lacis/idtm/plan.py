@@ -7,12 +7,13 @@ from typing import TypeVar
 import numpy as np
 
 from lacis.arrays import Floats
-from lacis.idtm import folds, ladder, lbfgs
+from lacis.idtm import folds, lbfgs
 from lacis.idtm.bootstrap import standard_errors
 from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.effort import LBFGS, METHODS, pass_seconds
 from lacis.idtm.identify import identifiable, in_order, sides_matched
 from lacis.idtm.job import IdtmJob
+from lacis.idtm.ladder import Ladder, candidate
 from lacis.idtm.likelihood import needs_series, reported
 from lacis.idtm.observed import Observed, observe
 from lacis.idtm.options import SMOOTHING
@@ -63,14 +64,16 @@ class _Board:
 
     def candidate(self, types: int, value: float | None = None) -> IdtmCandidate:
         heldout = sum(trial.heldout for trial in self.trials[types]) if types in self.trials else None
-        return ladder.candidate(self.observed, types, self.found[types].best.value if value is None else value, heldout)
+        return candidate(self.observed, types, self.found[types].best.value if value is None else value, heldout)
 
-    def scores(self) -> dict[int, float]:
+    def ladder(self) -> Ladder:
         criterion, rows = self.job.options.criterion, map(self.candidate, self.found)
-        return {row.types: row.heldout or 0.0 if criterion == "heldout" else -getattr(row, criterion) for row in rows}
+        scores = {row.types: row.heldout or 0.0 if criterion == "heldout" else -getattr(row, criterion) for row in rows}
+        noise = folds.noise(self.observed, max(map(len, self.trials.values()), default=0))
+        return Ladder(self.observed.nodes, self.job.types, scores, noise)
 
     def best_so_far(self) -> IdtmResult:
-        best = self.found[ladder.best_types(self.scores())].best
+        best = self.found[self.ladder().best].best
         z, a = in_order(best.z, best.a)
         return self.result(Finished(z, a, *_reported(self.observed, best)), [softened(self.observed, best)])
 
@@ -97,7 +100,7 @@ class _Board:
             start_log_likelihoods=fit.log_likelihood + gaps,
             starts_at_best=int((gaps >= 1e-5 * found.best.value - 0.05).sum()),
             selection=tuple(self.candidate(q, fit.log_likelihood if q == types else None) for q in sorted(self.found)),
-            capped=ladder.capped(observed.nodes, self.job.types, self.scores()),
+            capped=self.ladder().capped,
             folds=len(self.trials.get(types, ())),
             smoothed=tuple(
                 IdtmParameters.model_construct(memberships=fit.z.T.copy(), connectivity=fit.a) for fit in smoothed
@@ -114,7 +117,7 @@ def best_fit(job: IdtmJob, standing: Standing) -> Plan[IdtmResult]:
         yield from _staged(board, f"fitting {types} types", 0.95 * end, _maximum(board, types))
     else:
         yield from _staged(board, "choosing the number of types", 0.6 * end, _compare(board))
-        types = ladder.best_types(board.scores())
+        types = board.ladder().best
         if options.starts is None:
             yield from _staged(board, f"fitting {types} types", 0.95 * end, _maximum(board, types))
     standing.stage, standing.fraction = "smoothing", end
@@ -153,8 +156,7 @@ def _compare(board: _Board) -> Plan[None]:
             )
         yield from _maximum(board, types, thorough=False)
 
-    next_wave = partial(ladder.next_listed, job.types) if job.types else partial(ladder.next_open, observed.nodes)
-    while wave := next_wave(board.scores()):
+    while wave := board.ladder().next_wave():
         below = [max((q for q in board.trials if 1 < q < types), default=None) for types in wave]
         yield from gather(map(judged, wave, below))
 

@@ -103,7 +103,9 @@ def _choice(result: IdtmResult) -> list[str]:
         return []
     span = f"{tried[0]} to {tried[-1]}" if tried[-1] - tried[0] < len(tried) else ", ".join(map(str, tried))
     folds = f" ({_count(result.folds, 'fold')})" if result.folds else ""
-    return [f"The number of types was chosen by {_CRITERIA[result.options.criterion]}{folds} among {span}."]
+    top = max(result.selection, key=lambda row: row.heldout or 0.0).types if result.folds else result.types
+    level = "" if top == result.types else f", as the fewest that score within noise of the best, at {top}"
+    return [f"The number of types was chosen by {_CRITERIA[result.options.criterion]}{folds} among {span}{level}."]
 
 
 def _cautions(result: IdtmResult) -> list[str]:
