@@ -66,7 +66,7 @@ def gallery_of(result: V) -> Gallery[V]:
 def plot(result: Result[Any], name: str) -> Plot:
     gallery, figure = (
         gallery_of(result),
-        Plot(layout=ConstrainedLayoutEngine(h_pad=0.08, w_pad=0.08), facecolor="white"),
+        Plot(layout=ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06, rect=(0.01, 0.015, 0.98, 0.97)), facecolor="white"),
     )
     names = ["overview", *gallery.pictures]
     if name not in names:

@@ -1,6 +1,6 @@
 """The graph, with each node as a pie of its memberships."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -56,12 +56,13 @@ def _fitted(places: Points, radii: Floats, corner: complex) -> Points:
             plane = marks.xy(places)
             plane = (plane - (plane.min(0) + plane.max(0)) / 2) / np.maximum(np.ptp(plane, axis=0) / 2, 1e-9)
             places = plane @ [corner.real, 1j * corner.imag]
-        pairs = KDTree(marks.xy(places)).query_pairs(2.6 * np.quantile(radii, 0.98), output_type="ndarray")
+        near = KDTree(marks.xy(places)).query_pairs(2.6 * np.quantile(radii, 0.98), output_type="ndarray")
+        pairs = near.astype(np.int32)
         apart = places[pairs[:, 0]] - places[pairs[:, 1]]
         overlap = np.maximum(1.3 * radii[pairs].sum(axis=1) - abs(apart), 0)
         push = _pulls(pairs, 0.5 * overlap * np.exp(1j * np.angle(apart)), len(places))
         places = places + push / np.maximum(1, abs(push) / radii)
-    return places
+    return np.asarray(places)
 
 
 def _pies(axes: Axes, places: Points, radii: Floats, z: Floats) -> None:
@@ -109,19 +110,28 @@ def graph(panel: SubFigure, fit: "IdtmFit") -> str:
     width, height = marks.inches(panel)
     corner = complex(width - 0.8, height - 1.1) / 2
     sizes = (0.5 + 0.5 * (degrees + 1) / (degrees.mean() + 1)) ** 0.4
-    radii = sizes * min(0.17, 0.4 * np.sqrt(corner.real * corner.imag / (sizes**2).sum()))
+    radii = sizes * min(
+        0.17, (0.42 if count <= _SMALL else 0.55) * np.sqrt(corner.real * corner.imag / (sizes**2).sum())
+    )
     places = _fitted(_layout(edges, z @ mixtures.corners(z)), radii, corner)
     reach = complex(*(abs(marks.xy(places)) + radii[:, None] + 0.12).max(axis=0))
     shown = f"Showing {' and '.join(notes)}" if notes else ""
     axes = marks.stage(marks.styled(panel.subplots(), shown), -reach, reach)
 
     faint = float(np.clip(9 / np.sqrt(len(edges) + 1), 0.07, 0.6))
-    line = {"color": "#777777", "alpha": faint, "linewidths": 0.3 + faint, "zorder": 1}
+    line: dict[str, Any] = {
+        "color": "#777777" if len(edges) <= 5000 else "#b0b0b0",
+        "alpha": faint,
+        "linewidths": 0.3 + faint,
+        "zorder": 1,
+    }
     if fit.record.directed and len(edges) <= _MOST_ARROWS:
         marks.arrows(axes, places[edges], 1.1 * radii[edges[:, 1]], 0.08, bend=0.08, **line)
     else:
         axes.add_collection(LineCollection(marks.xy(places[edges]), rasterized=len(edges) > 5000, **line))
     _pies(axes, places, radii, z)
+    rings = rows >= (fit.record.first_side or count)
+    marks.discs(axes, places[rings], radii[rings], facecolors="none", edgecolors=INK, lw=12 * radii.min(), zorder=4)
     names = marks.shown(fit.memberships.index[rows], 22)
     if radii.min() > 0.09 and max(map(len, names)) <= 2:
         marks.discs(axes, places, 0.55 * radii, color="white", linewidths=0, zorder=4)
@@ -133,5 +143,6 @@ def graph(panel: SubFigure, fit: "IdtmFit") -> str:
     mixtures.type_legend(panel, fit.types)
     return (
         "The graph. Each node is a pie of its memberships, and larger if it has more edges. Nodes lie near their "
-        f"neighbours and near nodes of like mixture. {shown}{'.' * bool(shown)}"
+        f"neighbours and near nodes of like mixture.{' Nodes of side 2 have a dark rim.' * int(rings.any())} "
+        f"{shown}{'.' * bool(shown)}"
     ).strip()

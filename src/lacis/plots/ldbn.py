@@ -50,7 +50,8 @@ def matrix(panel: SubFigure, network: "LdbnNetwork") -> str:
         handles.append(Line2D([], [], color=colour, marker=marker, markersize=8, lw=0, mew=0, label=meaning))
     marks.legend(panel, [*handles, Patch(color=FAINT, label="selected")], 5)
     return (
-        "The probability that the row's species acts on the column's. A mark's area is that probability, and it fills "
+        "The probability that the row's species acts on the column's, under the likeliest label. "
+        "A mark's area is that probability, and it fills "
         f"its cell at 1. Dark lines part the levels or blocks, if any. {''.join(f'{note}. ' for note in notes)}"
     ).strip()
 

@@ -1,5 +1,6 @@
 """Marks and styles that the pictures share. A point of the plane is a complex number."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -21,9 +22,10 @@ AS_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}  # a user's `$`
 HALO: dict[str, Any] = {"path_effects": [withStroke(linewidth=2.2, foreground="white")]}
 
 
-def shown(names: Iterable[Any], longest: int = 28) -> list[str]:
-    """Return names on one line each. A long one loses its middle, since names often differ only at the end."""
+def shown(names: Iterable[Any], longest: int = 32) -> list[str]:
+    """Return names on one line each. A long one loses a closing remark in brackets, or else its middle."""
     lines = ["".join(letter if letter.isprintable() else " " for letter in str(name)) for name in names]
+    lines = [re.sub(r"(?<=\S) \(.*\)$", "", line) if len(line) > longest else line for line in lines]
     tail = longest // 4
     return [line if len(line) <= longest else f"{line[: longest - tail - 1]}…{line[-tail:]}" for line in lines]
 
@@ -85,7 +87,9 @@ def arrows(
     heading = np.exp(1j * np.angle((end - start) * (1 - 2j * bend)))
     tip = end - clear * heading
     stop = tip if bar else tip - 0.8 * head * heading
-    axes.add_collection(LineCollection(xy(curve(start, stop, bend)), linestyles=dashes, **style), autolim=False)
+    axes.add_collection(
+        LineCollection(xy(curve(start, stop, bend)), linestyles=dashes, clip_on=False, **style), autolim=False
+    )
     outline = [0.5j, -0.5j, -0.22 - 0.5j, -0.22 + 0.5j] if bar else [0, -1 + 0.38j, -1 - 0.38j]
     heads = xy(tip[:, None] + np.multiply.outer(head * heading, outline))
     axes.add_collection(PolyCollection(heads, **{**style, "linewidths": 0}), autolim=False)

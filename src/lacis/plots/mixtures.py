@@ -23,10 +23,14 @@ if TYPE_CHECKING:
 
 Rows = NDArray[np.intp]
 
-_PALETTE = [to_hex(colour) for colour in color_sequences["petroff10"]]  # made for colour-blind readers
-COLOURS = [*_PALETTE, "#dddddd"]  # the last is for all further types together
+# Petroff's ten colours for colour-blind readers, six more, and a grey for all further types together.
+COLOURS = [
+    *map(to_hex, color_sequences["petroff10"]),
+    *("#1b1b6b", "#f0e442", "#117733", "#f4a6d0", "#111111", "#2fb79a"),
+    "#dddddd",
+]
 MOST_NODES = 8000  # that are drawn one by one
-_MOST_NAMES, _MOST_BARS, _MOST_CELLS = 60, 600, 250
+_MOST_NAMES, _MOST_BARS, _MOST_CELLS, _BLOCKS = 60, 400, 300, 120
 _CHUNK = 1 << 20  # edges binned at a time
 
 
@@ -96,7 +100,7 @@ def _name_ticks(axis: Any, fit: "IdtmFit", order: Rows, room: float, longest: in
 
 def bars(panel: SubFigure, fit: "IdtmFit") -> str:
     sides, count = _sides(fit), fit.record.nodes.count
-    shares = np.maximum([len(order) / count for order in sides], 0.2)
+    shares = [max(len(order) / count, 0.2) for order in sides]
     row = panel.subplots(1, len(sides), squeeze=False, sharey=True, width_ratios=shares)[0]
     for side, (axes, order, share) in enumerate(zip(row, sides, shares, strict=True), 1):
         what = f"side {side}: {len(order):,} nodes" if len(sides) > 1 else f"{count:,} nodes, by main type"
@@ -104,7 +108,7 @@ def bars(panel: SubFigure, fit: "IdtmFit") -> str:
         marks.styled(axes, x=what + binned).set(xlim=(0, len(order)), ylim=(0, 1))
         _stack(axes.fill_between, fit.record.memberships, order)
         _name_ticks(axes.xaxis, fit, order, share * (marks.inches(panel)[0] - 0.8), 18)
-        if len(order) <= _MOST_NAMES:
+        if count <= _MOST_NAMES:
             axes.vlines(range(len(order) + 1), 0, 1, color="white", linewidth=0.8)
     row[0].set_ylabel("membership")
     type_legend(panel, fit.types)
@@ -124,13 +128,13 @@ def simplex(panel: SubFigure, fit: "IdtmFit") -> str:
     dots: dict[str, Any] = {"c": colours.clip(0, 1), "edgecolors": "white", "linewidths": area / 100, "zorder": 3}
     if fit.types == 2:
         marks.styled(axes, some, "membership of type 2 (the rest is type 1)", "degree").set_xlim(-0.03, 1.03)
-        axes.scatter(z[:, 1], degrees, area, **dots)
+        axes.scatter(z[:, 1], degrees, s=area, **dots)
         return f"The simplex of two types is a line, along which each node is drawn at its degree. {some}".strip()
     ends = corners(z)
     marks.stage(axes, complex(-1.15, ends.imag.min() - 0.2), complex(1.15, ends.imag.max() + 0.2))
     outline = [marks.xy(ends[np.argsort(np.angle(ends))])]
     axes.add_collection(PolyCollection(outline, facecolors="#fafafa", edgecolors=MUTED, linewidths=0.7))
-    axes.scatter(*marks.xy(z @ ends).T, area * (0.4 + 0.6 * (degrees + 1) / (degrees.mean() + 1)) ** 0.8, **dots)
+    axes.scatter(*marks.xy(z @ ends).T, s=area * (0.4 + 0.6 * (degrees + 1) / (degrees.mean() + 1)) ** 0.8, **dots)
     for number, end in enumerate(ends, 1):
         label, size = (f"type {number}", 9) if fit.types <= 12 else (str(number), min(9, 400 / fit.types))
         axes.text(1.13 * end.real, 1.11 * end.imag, label, ha="center", va="center", fontsize=size, color=INK)
@@ -145,7 +149,7 @@ def _density(fit: "IdtmFit", rows: Rows, columns: Rows) -> Floats:
     """Return the adjacency matrix in the given orders, averaged over blocks if it is large."""
     cells, sizes = np.full((2, fit.record.nodes.count), -1, np.int32), []
     for cell, order in zip(cells, (rows, columns), strict=True):
-        sizes.append(np.diff(_cuts(len(order), _MOST_CELLS)))
+        sizes.append(np.diff(_cuts(len(order), _BLOCKS if len(order) > _MOST_CELLS else len(order))))
         cell[order] = np.repeat(np.arange(len(sizes[-1])), sizes[-1])
     pairs, edges = np.outer(*sizes), fit.edge_numbers
     counts = np.zeros(pairs.size)
@@ -178,7 +182,7 @@ def adjacency(panel: SubFigure, fit: "IdtmFit") -> str:
         strip.set_axis_off()
         _name_ticks(axis, fit, order, min(marks.inches(panel)) - 1.3, 18)
         for border in np.flatnonzero(np.diff(z.argmax(axis=1)[order])):
-            rule(border + 1, color=MUTED, linewidth=0.4)
+            rule(int(border) + 1, color=MUTED, linewidth=0.4)
     if binned:
         scale = panel.colorbar(image, axes.inset_axes((1.1, 0.25, 0.025, 0.5)))
         scale.set_label("share of a block's pairs with an edge", fontsize=8)

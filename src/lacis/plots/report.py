@@ -1,6 +1,7 @@
 """A result as HTML: a page that needs no other file, and a fragment for notebooks."""
 
 import logging
+import warnings
 from base64 import b64encode
 from html import escape
 from importlib.metadata import version
@@ -61,7 +62,9 @@ def _figure(result: Result[Any], name: str, dpi: int) -> str:
         caption = escape(figure.caption)
         if figure.blank:
             return f'<p class="note">{caption}</p>'
-        source = f"data:image/png;base64,{b64encode(figure.png(dpi)).decode()}"
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph .* missing from font")  # for each letter; the tables have them
+            source = f"data:image/png;base64,{b64encode(figure.png(dpi)).decode()}"
     except Exception as error:  # one picture is not worth the rest of the report
         log.warning("The picture %r could not be drawn: %r", name, error)
         return f'<p class="note">This picture could not be drawn: {escape(repr(error))}</p>'

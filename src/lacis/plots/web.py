@@ -29,7 +29,7 @@ STYLES: dict[str, tuple[str, Any, Any]] = {
     "++++": (INK, (0, (8, 2)), "o"),
 }
 MOST_SPECIES = 200
-_MOST_EDGES, _LEAST_PROBABILITY = 250, 0.25
+_MOST_EDGES, _LEAST_PROBABILITY = 800, 0.25
 _MOST_LEVELS, _LINE, _NAMED_LINE = 7, 24, 8  # rows; species on one line; and on one with room for their names
 _KEY_COLUMNS, _KEY_LINE = 4, 0.125
 
@@ -60,10 +60,17 @@ def ordered(network: "LdbnNetwork") -> pd.DataFrame:
 
 
 def between(network: "LdbnNetwork", species: pd.DataFrame) -> pd.DataFrame:
-    """Return the edges between some species, the likeliest last, with the ends as row numbers of `species`."""
+    """Return an edge for each pair of `species`, under its likeliest label, with its ends as row numbers.
+
+    The likeliest come last. Ties are shuffled, so that leaving some out favours no species.
+    """
     ends = {end: species.index.get_indexer(pd.Index(network.edges[end])) for end in ("source", "target")}
     edges = network.edges.assign(**ends)
-    return edges[(edges.source >= 0) & (edges.target >= 0)].sort_values("probability", kind="stable")
+    edges = edges[(edges.source >= 0) & (edges.target >= 0)].sort_values("probability", kind="stable")
+    # The labels of a contagion are strengths of one and the same contact.
+    total = "last" if "-" in network.record.labels else "sum"
+    pairs = edges.groupby(list(ends), as_index=False).agg({"label": "last", "probability": total, "selected": "any"})
+    return pairs.sample(frac=1, random_state=0).sort_values("probability", kind="stable")
 
 
 def fewer_species(network: "LdbnNetwork") -> str:
@@ -106,7 +113,8 @@ def size(network: "LdbnNetwork") -> Inches:
     if not plan.rows:
         side = float(np.clip(4 + len(plan.names) / 22, 6.5, 11))
         return side, side + 0.4
-    height = max(5, 1.2 * len(plan.rows) + 0.45 * sum(plan.lines))
+    edges = (network.edges.probability >= _LEAST_PROBABILITY).sum()
+    height = max(5, 1 + min(0.3 + edges / 80, 4.8 / len(plan.rows) + 0.2) * len(plan.rows) + 0.45 * sum(plan.lines))
     return 9.5 if max(map(len, plan.rows)) > 14 else 8, height + plan.key_height
 
 
@@ -120,7 +128,7 @@ def _by_level(axes: Axes, plan: _Plan, edges: pd.DataFrame, width: float, height
         for row in plan.rows:
             pull = links[row] @ x / links[row].sum(axis=1) if sweep else row
             x[row[np.argsort(pull, kind="stable")]] = (np.arange(len(row)) + 0.5) / len(row)
-    span = width - 0.6
+    span = width - 0.9
     radius = min(0.19, 0.4 * span / min(max(map(len, plan.rows)), _LINE))
     bands = radius * (2.6 * np.array(plan.lines) + 0.8)
     gap, bottom = max((height - bands.sum()) / (len(bands) - 0.6), 0.2), 0.0
@@ -129,9 +137,9 @@ def _by_level(axes: Axes, plan: _Plan, edges: pd.DataFrame, width: float, height
         axes.axhspan(bottom, bottom + band, color="#f3f3f1", linewidth=0, zorder=0)
         level = plan.species.row.iloc[row[0]]
         label = "no\nlevel" if np.isnan(level) else f"level\n{level:.3g}"
-        axes.text(-0.3, bottom + band / 2, label, ha="center", va="center", fontsize=8, color=MUTED)
+        axes.text(-0.4, bottom + band / 2, label, ha="center", va="center", fontsize=8, color=MUTED)
         bottom += band + gap
-    marks.stage(axes, complex(-0.55, -0.3), complex(span + 0.05, bottom - gap + 0.25))
+    marks.stage(axes, complex(-0.65, -0.3), complex(span + 0.25, bottom - gap + 0.25))
     return x * span + 1j * y, radius
 
 
@@ -185,7 +193,7 @@ def _bends(ends: Points, places: Points, radius: float, usual: float) -> Floats:
 
 def _draw_edges(axes: Axes, network: "LdbnNetwork", edges: pd.DataFrame, places: Points, radius: float) -> list[Artist]:
     """Draw the edges, and return their legend."""
-    thickest = float(np.clip(14 / np.sqrt(len(edges) + 1), 0.9, 2))
+    thickest = float(np.clip(14 / np.sqrt(len(edges) + 1), 0.55, 2))
     handles: list[Artist] = []
 
     def look(colour: str, probabilities: Floats) -> dict[str, Any]:
@@ -198,7 +206,7 @@ def _draw_edges(axes: Axes, network: "LdbnNetwork", edges: pd.DataFrame, places:
         if len(some := edges[edges.label == label]):
             ends, probabilities = places[some[["source", "target"]].to_numpy()], some.probability.to_numpy()
             bend = _bends(ends, places, radius, 0.06 + 0.04 * number)
-            head = (0.05 + 0.04 * thickest) * (0.6 + 0.4 * probabilities)
+            head = (0.035 + 0.048 * thickest) * (0.6 + 0.4 * probabilities)
             style = look(colour, probabilities)
             marks.arrows(axes, ends, radius + 0.025, head, bend=bend, bar=label == "-", dashes=dashes, **style)
     if network.record.options.method == "posterior":
@@ -239,10 +247,11 @@ def web(panel: SubFigure, network: "LdbnNetwork") -> str:
         handles.append(Line2D([], [], color="#d9d9d9", marker="o", markersize=8, linewidth=0, label="hardly varies"))
     _name(axes, plan, places, radius)
     marks.legend(panel, handles, len(handles) if width > 6.4 else 3)
+    rounded = not plan.species.row.equals(plan.species.level)
     ends = "A solid arrow helps the species that it points at, and a dashed line harms the one at its bar."
     return " ".join(
         [
-            f"The network{', by trophic level' * bool(plan.rows)}.",
+            f"The network{', by trophic level' * bool(plan.rows)}{' (rounded)' * bool(plan.rows and rounded)}.",
             ends if "-" in network.record.labels else "An arrow points the way of infection.",
             f"Heavier edges are more probable, and those below {_LEAST_PROBABILITY} are left out."
             if network.record.options.method == "posterior"
