@@ -66,7 +66,7 @@ class Ladder:
         if wave or self.capped:
             return wave
         beside = tried[max(0, tried.index(best) - 1) : tried.index(best) + 2]
-        return [(best + other) // 2 for other in beside if abs(other - best) > 1 and self.scores[other] < self.level]
+        return [(best + other) // 2 for other in beside if abs(other - best) > 1]
 
     def _past(self, tried: list[int]) -> bool:
         beyond = [types for types in tried if types > self.best]

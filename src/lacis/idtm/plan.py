@@ -180,10 +180,8 @@ def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
         budget = racing_budget(observed, types) // (2 if earlier else 1 if thorough else 4)
         yield from race(search, budget, [earlier.best] if earlier else [])
     else:
-        passes, hill = (
-            int(np.clip(_SIDE_SECONDS / search.pass_seconds, *_SIDE_PASSES)),
-            Hill(observed, slack=RACING_SLACK),
-        )
+        passes = int(np.clip(_SIDE_SECONDS / search.pass_seconds, *_SIDE_PASSES))
+        hill = Hill(observed, slack=RACING_SLACK)
         climbs = yield from gather(climbed(hill, types, trial.climb, passes) for trial in board.trials[types])
         board.report(Found(highest(climbs), tuple(climb.value for climb in climbs)))
 
