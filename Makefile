@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test quick lint stubs setup clean
+.PHONY: demo test quick benchmark lint stubs setup clean
 
 demo: setup
 	$(BIN)/lacis demo
@@ -11,6 +11,9 @@ test: setup
 
 quick: setup
 	$(BIN)/pytest -m "not slow"
+
+benchmark: setup
+	$(BIN)/python -m benchmarks
 
 lint: setup
 	$(BIN)/ruff check .
