@@ -81,7 +81,7 @@ class BlockPrior(Prior):
     def __init__(self, blocks: Sequence[str], labels: Sequence[str]) -> None:
         names, numbers = np.unique(blocks, return_inverse=True)
         self.blocks, self._shape = numbers.astype(np.int32), (len(names), len(labels), len(names))
-        named = [repr(name) for name in names.tolist()]
+        named = [repr(name) if name else "no block" for name in names.tolist()]
         self.parameters = tuple(
             Parameter(
                 f"rate {label}" + f" from {source} to {target}" * (len(names) > 1), _RATE, min(0.1, 1 / len(blocks))
