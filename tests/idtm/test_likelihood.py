@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lacis.idtm.likelihood import EXACT, FAST, exact_terms, log_likelihood, series_terms
+from lacis.idtm.neighbours import diffuse, neighbour_sums
 from lacis.idtm.observed import observe
 from lacis.idtm.pairs import FLOOR
 from lacis.idtm.roots import Objective, objective, to_roots
@@ -124,3 +125,13 @@ def test_a_few_heavy_nodes_carry_most_of_the_series_error():
     np.testing.assert_array_equal(heavy, np.sort(np.argsort(-activity)[:100]))
     with_heavy, without = (evaluate(data, z, a, heavy=chosen)[0] - exact for chosen in (heavy, []))
     assert 0 < with_heavy < min(without / 10, 1e-4 * -exact)
+
+
+@pytest.mark.parametrize("rows", [1, 8, 11])
+def test_sums_along_edges_are_those_of_plain_numpy(rows):
+    x, rng = reference.planted(30, 2, 0, directed=True)[0], np.random.default_rng(0)
+    data, values, weights = observed(x, True), rng.random((rows, 30)), rng.uniform(5, 9, 30)
+    np.testing.assert_allclose(neighbour_sums(data, values), np.r_[values @ x.T, values @ x], rtol=1e-5)
+    expected = values @ np.linalg.matrix_power((1.0 * x + x.T) / weights, 3)
+    diffuse(data, values, weights, 3)
+    np.testing.assert_allclose(values, expected, rtol=1e-5)

@@ -37,18 +37,39 @@ def read_sums(cells: NDArray[Any], out: Floats) -> None:
 @kernel
 def neighbour_sums(observed: Observed, values: Floats) -> Floats:
     """Return each row of values summed over every node's targets, and below those, over its sources."""
-    (rows, nodes), cells, last = values.shape, to_cells(values), len(observed.targets) - 1
-    sums, blocks, outward = np.empty((2 * rows, nodes)), cells.shape[1] // 2, np.empty((1, SHORT), np.float32)
-    for i in range(nodes):
+    (rows, nodes), cells = values.shape, to_cells(values)
+    sums, outward = np.empty((2 * rows, nodes)), np.zeros(cells.shape, np.float32)
+    _add_along_edges(observed, cells, outward)
+    read_sums(outward, sums[:rows])
+    read_sums(cells, sums[rows:])
+    return sums
+
+
+@kernel
+def diffuse(observed: Observed, values: Floats, weights: Floats, steps: int) -> None:
+    """Replace each row of values, this many times, by its sum over every node's neighbours over the node's weight."""
+    cells = to_cells(values)
+    blocks = cells.shape[1] // 2
+    for step in range(steps):
+        _add_along_edges(observed, cells, cells)
+        for i in range(len(cells)):
+            for block in range(blocks):
+                means = load_short(cells, i, blocks + block) * spread_short(np.float32(1 / weights[i]))
+                store(cells, i, block, means)
+                store(cells, i, blocks + block, means if step == steps - 1 else spread_short(np.float32(0)))
+    read_sums(cells, values)
+
+
+@kernel
+def _add_along_edges(observed: Observed, cells: NDArray[Any], outward: NDArray[Any]) -> None:
+    """Add each edge's source to its target's sums in `cells`, and its target to its source's sums in `outward`."""
+    blocks, last = cells.shape[1] // 2, len(observed.targets) - 1
+    for i in range(len(cells)):
         for block in range(blocks):
-            own, lanes = load_short(cells, i, block), spread_short(np.float32(0))
+            own, lanes = load_short(cells, i, block), load_short(outward, i, blocks + block)
             for edge in range(observed.offsets[i], observed.offsets[i + 1]):
                 prefetch(cells, np.int64(observed.targets[np.uint64(min(edge + AHEAD, last))]), block)
                 j = np.int64(observed.targets[np.uint64(edge)])
                 lanes = lanes + load_short(cells, j, block)
                 store(cells, j, blocks + block, load_short(cells, j, blocks + block) + own)
-            store(outward, 0, 0, lanes)
-            for lane in range(min(SHORT, rows - block * SHORT)):
-                sums[block * SHORT + lane, i] = outward[0, lane]
-    read_sums(cells, sums[rows:])
-    return sums
+            store(outward, i, blocks + block, lanes)

@@ -5,10 +5,11 @@ from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.neighbours import neighbour_sums
+from lacis.idtm.neighbours import diffuse, neighbour_sums
 from lacis.idtm.observed import Observed
 
 _LLOYD_STEPS = 8
+_STRIDE = 4  # steps between orthogonalisations: few enough for single precision
 
 
 @kernel
@@ -21,11 +22,9 @@ def spectral_profiles(observed: Observed, basis: Floats, steps: int) -> Floats:
     degrees, weights = neighbour_sums(observed, np.ones((1, nodes))), np.empty(nodes)
     for i in range(nodes):  # adding the mean degree keeps the eigenvectors off small dangling trees
         weights[i] = degrees[0, i] + degrees[1, i] + 2 * len(observed.targets) / nodes
-    for _ in range(steps):
-        sums = neighbour_sums(observed, basis)
+    for taken in range(0, steps, _STRIDE):
+        diffuse(observed, basis, weights, min(_STRIDE, steps - taken))
         for row in range(rows):
-            for i in range(nodes):
-                basis[row, i] = (sums[row, i] + sums[rows + row, i]) / weights[i]
             for earlier in range(row):  # Gram-Schmidt
                 overlap = _overlap(basis[row], basis[earlier], weights)
                 for i in range(nodes):
