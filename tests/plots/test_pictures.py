@@ -108,7 +108,7 @@ def test_a_large_graph_is_binned_or_sampled_and_says_so(club):
 def test_the_web_joins_the_right_species_and_tells_signs_apart_without_colour(web):
     axes = web.plot("web").axes[0]
     places = {text.get_text().replace("\n", "").replace(" ", ""): text.get_position() for text in axes.texts}
-    spots = np.array([places[name.replace(" ", "")] for name in web.species.index])
+    spots = np.array([places[name.replace(" ", "")] for name in web.species.index]) - [0.16, 0]
     assert (np.diff(spots[np.argsort(web.species.level.to_numpy()), 1]) >= 0).all()
     drawn = set()
     for lines in axes.findobj(LineCollection):

@@ -33,7 +33,7 @@ def connectivity(panel: SubFigure, fit: "IdtmFit") -> str:
             text = "0" if value <= 1e-4 * a.max() else f"{value:.2g}" if value >= 0.001 else f"{value:.0e}"
             colour = "white" if norm(value) > 0.6 else MUTED if text == "0" else INK
             axes.text(column + 1, row + 1, text, ha="center", va="center", color=colour, fontsize=size * 0.9)
-    scale = panel.colorbar(image, axes.inset_axes((1.04, 0, 0.04, 1)))
+    scale = panel.colorbar(image, axes.inset_axes((1.04, 0, 0.04, 1)), format="%.2g")
     scale.set_label("edge probability", fontsize=9)
     scale.ax.tick_params(labelsize=8)
     scale.ax.spines[:].set_visible(False)

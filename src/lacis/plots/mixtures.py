@@ -134,7 +134,8 @@ def simplex(panel: SubFigure, fit: "IdtmFit") -> str:
     marks.stage(axes, complex(-1.15, ends.imag.min() - 0.2), complex(1.15, ends.imag.max() + 0.2))
     outline = [marks.xy(ends[np.argsort(np.angle(ends))])]
     axes.add_collection(PolyCollection(outline, facecolors="#fafafa", edgecolors=MUTED, linewidths=0.7))
-    axes.scatter(*marks.xy(z @ ends).T, s=area * (0.4 + 0.6 * (degrees + 1) / (degrees.mean() + 1)) ** 0.8, **dots)
+    places = z @ ends
+    axes.scatter(places.real, places.imag, s=area * (0.4 + 0.6 * (degrees + 1) / (degrees.mean() + 1)) ** 0.8, **dots)
     for number, end in enumerate(ends, 1):
         label, size = (f"type {number}", 9) if fit.types <= 12 else (str(number), min(9, 400 / fit.types))
         axes.text(1.13 * end.real, 1.11 * end.imag, label, ha="center", va="center", fontsize=size, color=INK)
@@ -168,7 +169,7 @@ def adjacency(panel: SubFigure, fit: "IdtmFit") -> str:
     density, binned = _density(fit, rows, columns), max(len(rows), len(columns)) > _MOST_CELLS
     x, y = ("side 2", "side 1") if split else ("target", "source") if fit.record.directed else ("", "")
     axes = marks.styled(panel.subplots(), x=x, y=y)
-    darkest = np.quantile(density[density > 0], 0.98) if density.any() else 1
+    darkest = min(1, max(np.quantile(density[density > 0], 0.98), 3 * density.mean())) if density.any() else 1
     extent = (0, len(columns), len(rows), 0)
     image = axes.imshow(density, "Greys", PowerNorm(0.8, 0, darkest * 1.1), interpolation="none", extent=extent)
     axes.set(aspect="auto", box_aspect=1)
@@ -184,7 +185,7 @@ def adjacency(panel: SubFigure, fit: "IdtmFit") -> str:
         for border in np.flatnonzero(np.diff(z.argmax(axis=1)[order])):
             rule(int(border) + 1, color=MUTED, linewidth=0.4)
     if binned:
-        scale = panel.colorbar(image, axes.inset_axes((1.1, 0.25, 0.025, 0.5)))
+        scale = panel.colorbar(image, axes.inset_axes((1.1, 0.25, 0.025, 0.5)), format="%.2g", extend="max")
         scale.set_label("share of a block's pairs with an edge", fontsize=8)
         scale.ax.tick_params(labelsize=7)
     type_legend(panel, fit.types)

@@ -30,7 +30,7 @@ STYLES: dict[str, tuple[str, Any, Any]] = {
 }
 MOST_SPECIES = 200
 _MOST_EDGES, _LEAST_PROBABILITY = 800, 0.25
-_MOST_LEVELS, _LINE, _NAMED_LINE = 7, 24, 8  # rows; species on one line; and on one with room for their names
+_MOST_LEVELS, _LINE, _NAMED_LINE = 7, 24, 6  # rows; species on one line; and on one with room for their names
 _KEY_COLUMNS, _KEY_LINE = 4, 0.125
 
 
@@ -111,7 +111,7 @@ class _Plan:
 def size(network: "LdbnNetwork") -> Inches:
     plan = _Plan.of(network)
     if not plan.rows:
-        side = float(np.clip(4 + len(plan.names) / 22, 6.5, 11))
+        side = float(np.clip(4 + len(plan.names) / 22, 6, 10)) + 0.08 * max(map(len, plan.names))
         return side, side + 0.4
     edges = (network.edges.probability >= _LEAST_PROBABILITY).sum()
     height = max(5, 1 + min(0.3 + edges / 80, 4.8 / len(plan.rows) + 0.2) * len(plan.rows) + 0.45 * sum(plan.lines))
@@ -129,7 +129,7 @@ def _by_level(axes: Axes, plan: _Plan, edges: pd.DataFrame, width: float, height
             pull = links[row] @ x / links[row].sum(axis=1) if sweep else row
             x[row[np.argsort(pull, kind="stable")]] = (np.arange(len(row)) + 0.5) / len(row)
     span = width - 0.9
-    radius = min(0.19, 0.4 * span / min(max(map(len, plan.rows)), _LINE))
+    radius = min(0.19 if plan.short or plan.key_height else 0.12, 0.4 * span / min(max(map(len, plan.rows)), _LINE))
     bands = radius * (2.6 * np.array(plan.lines) + 0.8)
     gap, bottom = max((height - bands.sum()) / (len(bands) - 0.6), 0.2), 0.0
     for row, lines, band in zip(plan.rows, plan.lines, bands, strict=True):
@@ -159,8 +159,8 @@ def _name(axes: Axes, plan: _Plan, places: Points, radius: float) -> None:
             name = str(number) if plan.key_height else name
             style["fontsize"] = min(8, radius * 190 / max(len(name), 3))
         elif plan.rows:
-            name, place = fill(name, 14), place - 1j * (radius + 0.04)
-            style |= {"va": "top", "fontsize": 8, **HALO}
+            name, place = fill(name, 14, break_long_words=False), place + radius + 0.04
+            style |= {"ha": "left", "va": "center", "fontsize": 7.5, **HALO}
         else:
             left, turn = place.real < 0, np.angle(place, deg=True)
             style |= {"ha": "right" if left else "left", "rotation": turn + 180 * left, "rotation_mode": "anchor"}
