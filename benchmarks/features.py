@@ -15,7 +15,7 @@ import lacis
 from benchmarks.tables import duration, ratio, table
 from benchmarks.timing import apart, end_after, timed, use_one_core
 
-SEED, LIMIT = 5113, 20
+SEED, LIMIT, PREPARATION = 5113, 20, 120
 
 
 def graph(nodes):
@@ -41,14 +41,18 @@ def survey_file(cells, folder):
     return path
 
 
+def save_result(kind, size, path, limit):
+    end_after(limit)
+    if kind == "idtm":
+        lacis.fit_idtm(graph(size), 4, jobs=1).save(path, report=False)
+    else:
+        learn(survey(size, sites=2))().save(path, report=False)
+
+
 def saved(kind, size, folder):
-    """Return the folder of a result that the features after the fit share."""
+    """Return the folder of a result that later features share. It is fitted elsewhere, to keep their memory apart."""
     if not (path := folder / f"{kind}-{size}").exists():
-        if kind == "idtm":
-            lacis.fit_idtm(graph(size), 4, starts=2, jobs=1).save(path, report=False)
-        else:
-            drawn = survey(size, sites=2)
-            lacis.learn_ldbn(drawn.series, levels=drawn.levels, model="contact", jobs=1).save(path, report=False)
+        apart(save_result, kind, size, path, limit=PREPARATION)
     return path
 
 
@@ -122,8 +126,8 @@ FEATURES = {
     "The same cells by `pandas.read_csv`": (partial(read_csv, survey_file), "cells", 100_000, 2000),
     "IDTM: simulate": (lambda nodes, _: partial(graph, nodes), "nodes", 10_000, 100),
     "IDTM: fit at Q=4": (partial(fit, types=4), "nodes", 200, 30),
-    "IDTM: one start at Q=4": (partial(fit, types=4, starts=1), "nodes", 5000, 30),
-    "IDTM: choose Q and fit": (fit, "nodes", 100, 20),
+    "IDTM: one start at Q=4": (partial(fit, types=4, starts=1), "nodes", 10_000, 30),
+    "IDTM: choose Q and fit": (fit, "nodes", 200, 20),
     "IDTM: `predict`": (predict_pairs, "pairs", 100_000, 100),
     "IDTM: `missing_links`": (using("idtm", lambda result, _: result.missing_links(100)), "nodes", 300, 30),
     **of_results("idtm", "IDTM", "nodes", 300, 30),
@@ -140,16 +144,27 @@ BASELINES = {
 }
 
 
-def measure(name, size, folder, limit):
-    """Return the seconds, and the most megabytes that the whole process held meanwhile."""
+def measure(name, sizes, folder, limit):
+    """Return for each size the seconds, and the most memory that the whole process held meanwhile."""
     use_one_core()
-    end_after(6 * limit)
+    end_after(PREPARATION)
     prepare, _, _, tiny = FEATURES[name]
     prepare(tiny, folder)()
-    run = prepare(size, folder)
-    Path("/proc/self/clear_refs").write_text("5")  # forgets the preparation's peak
-    _, seconds = timed(lambda: run() is None, limit)
-    return seconds, int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) * 1024 / 1e6
+    found = []
+    for size in sizes:
+        end_after(PREPARATION)
+        run = prepare(size, folder)
+        Path("/proc/self/clear_refs").write_text("5")  # forgets the earlier peak
+        _, seconds = timed(lambda run=run: run() is None, limit)  # the result is freed at once
+        kilobytes = int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+        found.append((seconds, f"{kilobytes * 1024 / 1e6:,.0f} MB"))
+    return found
+
+
+def figures(name, sizes, folder):
+    """If the largest size has no figure, say why, and keep the others."""
+    found = apart(measure, name, sizes, folder, limit=LIMIT) if sizes else []
+    return [*figures(name, sizes[:-1], folder), (found, "")] if isinstance(found, str) else found
 
 
 def section(quick, data):
@@ -157,12 +172,10 @@ def section(quick, data):
     with tempfile.TemporaryDirectory() as folder:
         for name, (_, unit, small, tiny) in FEATURES.items():
             print(f"  {name}", file=sys.stderr, flush=True)
-            sizes, cells = [tiny] if quick else [small, 10 * small], []
-            for size in sizes:
-                found = apart(measure, name, size, Path(folder), limit=LIMIT)
-                took, memory = (found, "") if isinstance(found, str) else (found[0], f"{found[1]:,.0f} MB")
-                seconds.setdefault(name, []).append(took)
-                cells += [duration(took), memory]
+            sizes = [tiny] if quick else [small, 10 * small]
+            found = figures(name, sizes, Path(folder))
+            seconds[name] = [took for took, _ in found]
+            cells = [cell for took, memory in found for cell in (duration(took), memory)]
             rows.append([name, f"{sizes[0]:,} {unit}", *cells, *map(ratio, seconds[name][1:], seconds[name])])
     yield table(["Feature", "Size", "Time", "Peak memory", "Time at 10x", "Peak memory at 10x", "Growth"], rows)
     against = [[name, *map(ratio, seconds[name], seconds[baseline])] for name, baseline in BASELINES.items()]

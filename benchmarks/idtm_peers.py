@@ -27,7 +27,12 @@ GIVEN = [
     *BLOCK_MODELS,
     Method("probinet", "idtm:probinet", "probinet", "probinet"),
 ]
-CHOOSING = [LACIS, PAPER, *BLOCK_MODELS]
+CHOOSING = [
+    LACIS,
+    PAPER,
+    *BLOCK_MODELS,
+    Method("mean of five runs of graph-tool", "idtm:graph_tool_averaged", "graph_tool", "graph-tool"),
+]
 
 
 def adjacency(nodes, sources, targets, directed):

@@ -61,7 +61,7 @@ def section(quick, data):
     with tempfile.TemporaryDirectory() as name, service() as up:
         folder = Path(name)
         tiny = {"idtm": idtm(folder, 30), "ldbn": ldbn(folder, 4, 2)}
-        full = [(idtm(folder, 100), 20), (idtm(folder, 2000), 4), (ldbn(folder, 8, 2), 8), (ldbn(folder, 30, 5), 2)]
+        full = [(idtm(folder, 100), 8), (idtm(folder, 5000), 4), (ldbn(folder, 8, 2), 8), (ldbn(folder, 40, 5), 4)]
         for (title, job), copies in [(named, 2) for named in tiny.values()] if quick else full:
             print(f"  {title}", file=sys.stderr, flush=True)
             kind, path, options = job

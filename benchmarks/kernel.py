@@ -31,7 +31,7 @@ def multiply_adds(start, factor, steps):
 
 def peak(precision, limit):
     """Return the better rate of that loop and of a BLAS product. Which wins depends on the processor's registers."""
-    steps, side = 5_000_000, 1000
+    steps, side = 500_000, 512
     start = np.random.default_rng(SEED).random((CHAINS, WIDTH)).astype(precision)
     square = np.ones((side, side), precision)
     multiply_adds(start, precision.type(0.5), 1)

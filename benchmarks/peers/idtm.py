@@ -31,17 +31,16 @@ def lacis_from_start(graph, z, a, limit):
     return {"z": fit.memberships.to_numpy(), "a": fit.connectivity.to_numpy()}
 
 
-def graph_tool(graph, pairs, directed, types, limit):
+def graph_tool(graph, pairs, directed, types, limit, seed=1):
     """The degree-corrected block model of least description length, predicting by its smoothed Poisson rates."""
-    import graph_tool as gt
-    from graph_tool.inference import minimize_blockmodel_dl
+    import graph_tool.all as gt
 
-    gt.seed_rng(1)
-    np.random.seed(1)  # noqa: NPY002
+    gt.seed_rng(seed)
+    np.random.seed(seed)  # noqa: NPY002
     network = gt.Graph(directed=directed)
     network.add_vertex(len(graph))
     network.add_edge_list(np.argwhere(graph if directed else np.triu(graph)))
-    state = minimize_blockmodel_dl(network, multilevel_mcmc_args={"B_min": types, "B_max": types} if types else {})
+    state = gt.minimize_blockmodel_dl(network, multilevel_mcmc_args={"B_min": types, "B_max": types} if types else {})
     _, block = np.unique(state.get_blocks().a, return_inverse=True)
     members = np.eye(block.max() + 1)[block]
     between = members.T @ graph @ members + 0.5
@@ -49,6 +48,11 @@ def graph_tool(graph, pairs, directed, types, limit):
     i, j = pairs.T
     rates = outward[i] * between[block[i], block[j]] * inward[j] / _seen(graph, pairs, directed)
     return {"p": -np.expm1(-rates), "types": len(between)}
+
+
+def graph_tool_averaged(**case):
+    runs = [graph_tool(**case, seed=seed) for seed in range(1, 6)]
+    return {"p": np.mean([run["p"] for run in runs], axis=0), "types": int(np.median([run["types"] for run in runs]))}
 
 
 def sparsebm(graph, pairs, directed, types, limit):

@@ -60,7 +60,7 @@ def logistic(presence, protected, levels, limit):
     from sklearn.linear_model import LogisticRegression
 
     before, after = _transitions(presence, protected)
-    effects, errors = np.zeros((2, len(levels), len(levels))) + [[[0]], [[1]]]
+    effects, errors = np.zeros((len(levels), len(levels))), np.ones((len(levels), len(levels)))
     for target in range(len(levels)):
         x, y = before[before[:, target] == 1], after[before[:, target] == 1, target]
         if len(set(y)) == 2:

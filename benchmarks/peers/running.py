@@ -45,7 +45,7 @@ def answers(method, warm_up, groups):
             subprocess.run(
                 [python, "-m", "benchmarks.peers.worker", f"benchmarks.peers.{method.function}", method.package],
                 cwd=folder,
-                env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "MPLBACKEND": "agg"},
+                env=os.environ | {"PYTHONPATH": str(Path(__file__).parents[2]), "PYTHONWARNINGS": "ignore"},
                 stdout=subprocess.DEVNULL,
                 timeout=START_UP + sum(case["limit"] + 1 for cases in groups for case in cases),
             )

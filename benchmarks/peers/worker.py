@@ -5,6 +5,7 @@ The current folder holds `warm-up.npz` and `GROUP-NUMBER.npz`. Each answer is wr
 
 import sys
 from importlib import import_module
+from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -27,7 +28,7 @@ def main(name, package):
     use_one_core()
     method = resolve_name(name)
     method(**read("warm-up.npz"))
-    Path("version").write_text(getattr(import_module(package), "__version__", "").split(" ")[0])
+    Path("version").write_text((getattr(import_module(package), "__version__", "") or version(package)).split()[0])
     stopped = {}
     for path in sorted(Path().glob("[0-9]*.npz")):
         case, group = read(path), path.name.partition("-")[0]
