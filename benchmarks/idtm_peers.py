@@ -11,7 +11,7 @@ from benchmarks.scores import loss_saved, loss_saved_at_best
 from benchmarks.tables import table
 
 SEED, HIDDEN = 4021, 0.1
-SMALL_LIMIT, LARGE_LIMIT, LARGE = 8, 25, 1000  # seconds, seconds, nodes
+SMALL_LIMIT, LARGE_LIMIT, LARGE = 10, 25, 1000  # seconds, seconds, nodes
 REAL = {"football": (False, 12), "polbooks": (False, 3), "polblogs": (True, 2)}  # directed, and known groups
 
 LACIS = Method("lacis", "idtm:lacis_default", "lacis")

@@ -69,6 +69,7 @@ def section(quick, data):
                 apart(measure, address, tiny[kind][1], job, count, limit=LIMIT)
                 for address, count in ((None, 1), (up.address, 1), (up.address, copies))
             )
+            command(kind, tiny[kind][1][1])  # a warm-up
             shell = command(kind, path, "--jobs=2", *(f"--{flag}={value}" for flag, value in options.items()))
             rows.append([title, *map(duration, (here, shell, served)), f"{duration(batched)} (of {copies})"])
     rows.append(["`lacis --help`", "", duration(command("--help"))])

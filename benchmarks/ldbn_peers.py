@@ -14,8 +14,9 @@ METHODS = [
     Method("the paper's algorithm, plain CP-SAT", "ldbn:paper", "lacis"),
     Method("the paper's algorithm, lacis's presolve", "ldbn:paper_presolved", "lacis"),
     Method("logistic regression", "ldbn:logistic", "sklearn"),
-    Method("pyAgrum", "ldbn:pyagrum", "pyagrum", "pyagrum"),
-    Method("pgmpy", "ldbn:pgmpy", "pgmpy", "pgmpy"),
+    Method("BIC in pyAgrum", "ldbn:pyagrum_bic", "pyagrum", "pyagrum"),
+    Method("K2 in pyAgrum", "ldbn:pyagrum_k2", "pyagrum", "pyagrum"),
+    Method("BIC in pgmpy", "ldbn:pgmpy", "pgmpy", "pgmpy"),
     Method("tigramite", "ldbn:tigramite", "tigramite", "tigramite"),
 ]
 

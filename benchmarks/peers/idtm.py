@@ -64,7 +64,7 @@ def sparsebm(graph, pairs, directed, types, limit):
     np.random.seed(1)  # noqa: NPY002
     if types:
         model = SBM(types, verbosity=0, use_gpu=False)
-        model.fit(csr_matrix(graph), symmetric=not directed)
+        model.fit(csr_matrix(graph))  # with `symmetric`, its random starts can all collapse into one block
     else:
         model = ModelSelection("SBM", use_gpu=False, plot=False).fit(csr_matrix(graph), symmetric=not directed).best
     z = model.predict_proba

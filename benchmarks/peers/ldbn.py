@@ -72,13 +72,15 @@ def logistic(presence, protected, levels, limit):
 
 
 def tigramite(presence, protected, levels, limit):
-    """PCMCI at lag 1 with partial correlations, the sites as separate data sets."""
+    """PCMCI at lag 1 with partial correlations on each species' survival, the sites as separate data sets."""
     from tigramite.data_processing import DataFrame
     from tigramite.independence_tests.parcorr import ParCorr
     from tigramite.pcmci import PCMCI
 
     sites = np.array([np.c_[site, protected] for site in presence], float)
-    found = PCMCI(DataFrame(sites, analysis_mode="multiple"), ParCorr()).run_pcmci(tau_min=1, tau_max=1, pc_alpha=0.05)
+    was_absent = np.roll(sites == 0, 1, axis=1) & (np.arange(sites.shape[2]) < len(levels))
+    data = DataFrame(sites, mask=was_absent, analysis_mode="multiple")
+    found = PCMCI(data, ParCorr(mask_type="y")).run_pcmci(tau_min=1, tau_max=1, pc_alpha=0.05)
     effects, p_values = (found[name][:-1, :-1, 1] for name in ("val_matrix", "p_matrix"))
     return _signed(np.nan_to_num(effects), _discoveries(np.nan_to_num(p_values, nan=1)), levels)
 
@@ -100,13 +102,13 @@ def _two_slices(search, presence, protected, levels, limit):
     return _signed(effects[:-1], chosen[:-1], levels)
 
 
-def _pyagrum_arcs(data, sources, targets):
+def _pyagrum_arcs(score, data, sources, targets):
     import pyagrum as gum
 
     learner = gum.BNLearner(data, gum.fastBN(";".join(data.columns)))
     learner.setNumberOfThreads(1)
     learner.useGreedyHillClimbing()
-    learner.useScoreBIC()
+    getattr(learner, f"useScore{score}")()
     learner.setMaxIndegree(MAX_PARENTS + 2)
     for name in sources:
         learner.addNoParentNode(name)
@@ -130,4 +132,6 @@ def _pgmpy_arcs(data, sources, targets):
     return search.fit(data.astype("category")).causal_graph_.edges()
 
 
-pyagrum, pgmpy = partial(_two_slices, _pyagrum_arcs), partial(_two_slices, _pgmpy_arcs)
+pyagrum_bic = partial(_two_slices, partial(_pyagrum_arcs, "BIC"))
+pyagrum_k2 = partial(_two_slices, partial(_pyagrum_arcs, "K2"))
+pgmpy = partial(_two_slices, _pgmpy_arcs)
