@@ -3,6 +3,7 @@
 import json
 
 import networkx as nx
+import pandas as pd
 import pytest
 
 import lacis
@@ -84,3 +85,11 @@ def test_the_command_line_runs_on_a_server(client, running, tmp_path):
     assert run_lacis("jobs", "delete", job_id, *server).returncode == 0
     gone = run_lacis("jobs", "show", job_id, *server)
     assert (gone.returncode, gone.stderr) == (2, f"error: name: there is no job '{job_id}'\n")
+
+
+def test_the_columns_of_an_edge_list_can_be_named(client):
+    edges = pd.DataFrame({"eaten": ["a", "a", "b"], "eater": ["b", "c", "c"]})
+    options = {"source": "eater", "target": "eaten", "directed": True}
+    fits = lacis.fit_idtm(edges, 1, **options), client.submit_idtm(edges, 1, **options).result()
+    for fit in (*fits, *client.map_idtm([edges], 1, **options)):
+        assert sorted(map(tuple, fit.edges.to_numpy())) == [("b", "a"), ("c", "a"), ("c", "b")]

@@ -14,7 +14,7 @@ from lacis.readers.layout import GraphLayout
 from lacis.records import take
 
 
-def idtm_job(source: Any, *, init: Any = None, unobserved: Any = None, **options: Any) -> IdtmJob:
+def idtm_job(source: Any, /, *, init: Any = None, unobserved: Any = None, **options: Any) -> IdtmJob:
     layout = GraphLayout.checked(take(options, GraphLayout))
     checked = IdtmOptions.checked(options)
     graph = read_graph(source, layout)
