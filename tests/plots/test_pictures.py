@@ -9,6 +9,9 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_hex
 
 import lacis
+from lacis.jobs.job import Standing
+from lacis.jobs.plan import Cursor
+from lacis.kinds import IDTM, LDBN
 from lacis.plots.gallery import gallery_of
 from lacis.plots.marks import BLUE, VERMILION
 from lacis.plots.mixtures import COLOURS
@@ -60,6 +63,17 @@ def test_types_beyond_the_colours_share_one(club):
 def test_every_model_is_drawn_without_levels(options):
     network = lacis.learn_ldbn(lacis.simulate_ldbn(5, sites=6, times=15).series, jobs=1, **options)
     assert blank_pictures(network) == (set() if network.parameters else {"parameters"})
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", [IDTM, LDBN], ids=lambda kind: kind.name)
+def test_the_first_result_that_a_deadline_could_return_is_drawn(kind):
+    source = nx.karate_club_graph() if kind is IDTM else lacis.simulate_ldbn(40, sites=40).series
+    standing = Standing()
+    cursor = Cursor(kind.request(source).plan(standing))
+    while cursor.units and standing.best is None:
+        cursor.advance([unit.run() for unit in cursor.units])
+    assert blank_pictures(changed(kind.view(standing.best()), cut_short=True)) <= {"skill", "selection", "simplex"}
 
 
 def test_no_edge_and_no_skill_are_said_on_the_picture(web):
