@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.codegen import CPUCodeLibrary
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -34,3 +35,20 @@ class _Announcer(event.Listener):  # type: ignore[misc]
 
 
 event.register("numba:compile", _Announcer())
+
+
+def _optimise_with_private_callees(library: Any, optimise: Any = CPUCodeLibrary._optimize_final_module) -> None:
+    """Make each of our kernels call its own copies of other kernels.
+
+    Numba optimises a copy for every caller, whose sums may be ordered differently, and then links all callers to
+    whichever was loaded first. Results would depend on what a process had run before, and on whether it compiled.
+    """
+    functions = [function for function in library._final_module.functions if not function.is_declaration]
+    if any(function.name.startswith("_ZN5lacis") for function in functions):
+        for function in functions:
+            if function.name.startswith("_ZN") and function.linkage.name == "linkonce_odr":
+                function.linkage = "internal"
+    optimise(library)
+
+
+CPUCodeLibrary._optimize_final_module = _optimise_with_private_callees

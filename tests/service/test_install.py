@@ -8,6 +8,10 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parents[2]
+FIT = """
+import lacis
+print(lacis.fit_idtm(lacis.simulate_idtm(600, 4).graph, 4, starts=40, seed=3).memberships.to_numpy().tolist())
+"""
 
 
 def test_the_wheel_runs_the_service_and_compiles_only_once(tmp_path):
@@ -29,7 +33,7 @@ def test_the_wheel_runs_the_service_and_compiles_only_once(tmp_path):
         "-c", f"{packages}; print(json.dumps([sys.modules[n].__file__ for n in sys.modules if 'lacis' in n]))"
     )
     assert all(home.startswith(str(tmp_path)) for home in json.loads(homes.stdout))
-    first, second = python("-m", "lacis_cli", "demo"), python("-m", "lacis_cli", "demo")
-    assert first.stdout.count("Against the truth") == 2, first.stderr
-    assert first.stdout == second.stdout
+    first, demo, second = python("-c", FIT), python("-m", "lacis_cli", "demo"), python("-c", FIT)
+    assert demo.stdout.count("Against the truth") == 2, demo.stderr
     assert ("Compiling kernels" in first.stderr, "Compiling kernels" in second.stderr) == (True, False)
+    assert first.stdout == second.stdout != ""  # to the last bit, whether kernels were compiled or loaded
