@@ -42,3 +42,11 @@ def test_values_and_blocks_are_found_among_other_columns(file):
     path = file('Species,Trophic.Level,A.2000,Guild,threshold\na,"2,78",1,grazer,3\nb,NA,0,,0\n')
     assert (read_levels(path), read_blocks(path)) == ({"a": 2.78}, {"a": "grazer"})
     assert read_species_values(path, "threshold") == {"a": 3, "b": 0}
+
+
+@pytest.mark.filterwarnings("error")
+def test_edge_rows_may_differ_in_length_and_name_a_strength_of_contact():
+    assert read_edge_rows([("a", "b"), ("b", "c", "++")], "forbidden") == [
+        {"source": "a", "target": "b"},
+        {"source": "b", "target": "c", "label": "++"},
+    ]

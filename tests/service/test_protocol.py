@@ -20,7 +20,7 @@ SURVEY = {"species": ["a", "b"], "values": {"shape": [3, 2], "values": [1, 0, 0,
 
 
 def idtm(graph=None, **options):
-    return {"idtm": {"graph": PATH | (graph or {}), "options": {"types": [2], **options}}}
+    return {"idtm": {"graph": PATH | (graph or {}), "options": {"types": [2], "starts": 2, **options}}}
 
 
 def ldbn(survey=None, **options):
@@ -103,7 +103,7 @@ def test_a_request_id_gives_one_job_and_refuses_other_content(stub, operations):
 def test_a_later_job_can_name_a_stored_input(stub, operations):
     first = submit(stub, idtm())
     input_id = JobStatus.FromString(first.metadata.value).input_id
-    second = submit(stub, {"idtm": {"options": {"types": [2]}}, "input_id": input_id})
+    second = submit(stub, {"idtm": {"options": idtm()["idtm"]["options"]}, "input_id": input_id})
     assert result(operations, second) == result(operations, first)
 
 

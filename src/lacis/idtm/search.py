@@ -104,7 +104,8 @@ def every_start(search: Search, starts: int) -> Plan[Found]:
     """Run exactly this many starts to the end, in growing waves."""
     method, passes = search.method, search.method.slice_passes(search.observed, search.types)
     seconds = min(method.usual_passes, passes) * search.pass_seconds
-    group = max(1, int(_UNIT_SECONDS / seconds), min(starts // _ENOUGH_UNITS, passes // method.usual_passes))
+    group = max(1, int(_UNIT_SECONDS / seconds))  # at first, so that a deadline soon has something to return
+    later_group = max(group, min(starts // _ENOUGH_UNITS, passes // method.usual_passes))
     width, widest = _FIRST_WAVE, max(2, min(_WIDEST_WAVE, _WAVE_VALUES // (search.types * search.observed.nodes)))
     waiting: list[tuple[int, Climb | None]] = [(index, None) for index in range(starts)]
     ended: dict[int, float] = {}
@@ -118,7 +119,7 @@ def every_start(search: Search, starts: int) -> Plan[Found]:
         paused = {index: climb for output in outputs for index, climb in output.paused.items()}
         ended |= {index: value for output in outputs for index, value in output.ended.items()}
         best = [highest([*best, *(output.best for output in outputs)])] if ended else []
-        waiting = [*paused.items(), *waiting[count:]]
+        waiting, group = [*paused.items(), *waiting[count:]], later_group
         so_far = ended | {index: climb.value for index, climb in paused.items()}
         search.report(
             found := Found(highest([*best, *paused.values()]), tuple(map(so_far.__getitem__, sorted(so_far))))
@@ -197,4 +198,4 @@ def _opened(observed: Observed, climb: Climb) -> Climb:
 
 def racing_budget(observed: Observed, types: int) -> int:
     """Return the passes that a default search at this Q may spend."""
-    return min(30_000, int(0.15 * (min(types, 10) + 2) / pass_seconds(observed, types)))
+    return min(30_000, 100 * observed.nodes * types, int(0.15 * (min(types, 10) + 2) / pass_seconds(observed, types)))

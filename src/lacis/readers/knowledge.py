@@ -18,6 +18,7 @@ _BLOCKS = ("block", "blocks", "group", "guild", "class")
 _LABELS = ("label", "sign")
 _PROBABILITIES = ("probability", "prob", "p")
 _SIGNS = dict.fromkeys(("+", "1", "+1", "positive"), "+") | dict.fromkeys(("-", "-1", "negative"), "-")
+_SIGNS |= {strength: strength for strength in ("++", "+++", "++++")}  # the contagion models' labels
 
 
 def read_species_values(source: Any, field: str, titles: tuple[str, ...] = ()) -> dict[str, float]:
@@ -86,7 +87,8 @@ def _edge_table(source: Any, field: str) -> Table:
             for number, row in enumerate(rows):
                 if isinstance(row, str | dict) or not hasattr(row, "__len__") or not 2 <= len(row) <= 4:
                     raise InputError(field, f"row {number}: must be (source, target) and at most a label and a number")
-            rows = [list(row) for row in rows]
+            width = max(map(len, rows))
+            rows = [[*row, *[None] * (width - len(row))] for row in rows]
         source = pd.DataFrame(rows, columns=None if rows else [0, 1], dtype=object)
     table = Table.of(source, field)
     return replace(table, header=Header([""] * source.shape[1])) if source.columns.dtype.kind == "i" else table
