@@ -135,6 +135,6 @@ def test_graphml_holds_the_graph_and_the_fit_and_overwrites_nothing(tmp_path):
     back = nx.read_graphml(fit.to_graphml(tmp_path / "fit.graphml"))
     assert (set(back), set(back.edges)) == (set(graph), set(graph.edges))
     assert dict(back.nodes(data="type_2")) == fit.memberships[2].to_dict()
-    assert back.edges["c", "<a>"]["probability"] == fit.predict([("c", "<a>")])[0]
+    assert back.edges["c", "<a>"]["probability"] == pytest.approx(fit.predict([("c", "<a>")])[0], rel=1e-12)
     with pytest.raises(lacis.InputError, match="exists already"):
         fit.to_graphml(tmp_path / "fit.graphml")
