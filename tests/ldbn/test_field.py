@@ -177,3 +177,9 @@ def test_the_standing_rises_and_soon_offers_a_result(method):
     sketch = LdbnNetwork(offers[15]().model_copy(update={"cut_short": True}))
     assert "Cut short" in sketch.summary()
     assert sketch.figures()["cut_short"]
+
+
+def test_a_very_short_survey_selects_no_unlikely_edge():
+    world = simulate_ldbn(80, times=5, seed=1)
+    edges = learn_ldbn(world.series, levels=world.levels, model="contact").edges
+    assert (edges.probability[edges.selected] >= 0.15).all()

@@ -1,11 +1,11 @@
 """What either method finds, and the steps that both share."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lacis.arrays import Floats, Ints
+from lacis.arrays import Bools, Floats, Ints
 from lacis.jobs.plan import Plan, each, unit
 from lacis.ldbn.estimation import prior_scores, side_by_side
 from lacis.ldbn.problem import Problem
@@ -30,20 +30,29 @@ def silent(stage: str, fraction: float) -> None:
 
 
 def restore(
-    problem: Problem, point: Floats, own: Floats, previous: dict[int, Parents], effort: Effort
+    problem: Problem,
+    point: Floats,
+    own: Floats,
+    previous: dict[int, Parents],
+    effort: Effort,
+    barred: Bools | None = None,
 ) -> Plan[list[Restored]]:
-    """Solve one program for each species in `previous`."""
+    """Solve one program for each species in `previous`, without the `barred` edges: by target and coded parent."""
     cells = problem.steps.before.size
     seconds = effort.solver / 2 if effort.search is None else 0.002 + 2e-8 * cells + 3e-10 * effort.search
     return each(
-        unit(seconds, _restore, problem, point, own[target], target, parents, effort)
+        unit(seconds, _restore, problem, point, own[target], target, parents, effort, barred)
         for target, parents in previous.items()
     )
 
 
-def _restore(problem: Problem, point: Floats, own: Floats, target: int, previous: Parents, effort: Effort) -> Restored:
+def _restore(
+    problem: Problem, point: Floats, own: Floats, target: int, previous: Parents, effort: Effort, barred: Bools | None
+) -> Restored:
     values = problem.scale.values(point)
     (choice,) = problem.choices(values, np.array([target]))
+    if barred is not None:
+        choice = replace(choice, costs=np.where(barred[target].reshape(-1, len(barred)).T, np.inf, choice.costs).copy())
     return problem.model.restore(problem.steps, values, own, choice, previous, effort)
 
 

@@ -15,6 +15,7 @@ from lacis.ldbn.result import LdbnConvergence, LdbnDraws
 AGREEMENT = 0.05  # the standard error of an edge's probability at which chains agree
 
 _LISTED = 256  # candidates of one target, which keeps the stored outputs small
+_LEAST_SELECTED = 0.15  # probability
 _DRAWS = 64
 _DRAWN_NUMBERS = 1_000_000
 _LONG_UNIT = 0.5  # seconds
@@ -157,4 +158,6 @@ def _restore(
         likely.append(problem.decode(np.r_[required[required >= 0], free[np.argsort(-row[free])]][: len(required)]))
     if problem.model.anchored:
         own = yield from settle(problem, fit, problem.encode(likely), stream)
-    return (yield from restore(problem, fit.point, own, dict(enumerate(likely)), effort))
+    # With few transitions, own parameters and an unlikely parent can fit each other by chance.
+    barred = probabilities < _LEAST_SELECTED if problem.model.own_rates else None
+    return (yield from restore(problem, fit.point, own, dict(enumerate(likely)), effort, barred))
