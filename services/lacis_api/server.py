@@ -1,6 +1,7 @@
 """The API process: its services, its health, and its share of reconciling."""
 
 import asyncio
+import gc
 import logging
 import signal
 from contextlib import suppress
@@ -53,6 +54,7 @@ async def serve(url: str, settings: ApiSettings) -> None:
     reflection.enable_server_reflection((*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
     _listen(server, connection, access, settings)
     await server.start()
+    gc.freeze()  # spares each full collection the libraries' objects
     log.info("listening on %s", settings.listen)
     await _keep_watch(connection, checks, stop)
     await checks.enter_graceful_shutdown()

@@ -146,6 +146,7 @@ def _configure_redis(folder: Path, memory_mb: int | None) -> str:
         "save": '""',
         "appendonly": "yes",
         "appendfsync": "always",
+        "auto-aof-rewrite-min-size": "256mb",  # compacting a small file of live records only costs time
         "maxmemory": memory,
         "maxmemory-policy": "noeviction",
     }

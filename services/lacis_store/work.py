@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 from lacis.version import algorithm_version
-from lacis_store.connection import Connection
+from lacis_store.connection import Connection, plain_errors
 
 LARGEST_VALUE = 500 << 20  # Redis drops the connection on a longer one
 
@@ -79,13 +79,14 @@ class WorkQueue:
 
     def claim(self) -> Claim:
         processes, rows, *backlog = self._run("claim")
-        pieces = [(Piece.parse(job_id, name), head and _request(head, data)) for job_id, name, head, data in rows]
+        requests = iter(self._with_inputs([(head, key) for _, _, head, key in rows if head]))
+        pieces = [(Piece.parse(job_id, name), head and next(requests)) for job_id, name, head, _ in rows]
         return Claim(pieces, processes, sum(backlog))
 
     def request(self, job_id: str) -> Request | None:
         """Return what a job was asked to do, unless it has been deleted."""
         answer = self._run("request", job_id)
-        return _request(*answer) if answer else None
+        return self._with_inputs([answer])[0] if answer else None
 
     def outputs(self, piece: Piece, start: int) -> list[bytes]:
         """Return a page of the job's committed outputs. It is empty past their end, and once the job has ended."""
@@ -121,6 +122,11 @@ class WorkQueue:
     def _run(self, operation: str, *arguments: Any) -> Any:
         return self.connection.run("work", operation, self.version, self._holder, *arguments)
 
-
-def _request(head: list[bytes], data: bytes) -> Request:
-    return Request(head[0].decode(), head[1], data)
+    def _with_inputs(self, rows: list[tuple[list[bytes], bytes]]) -> list[Request | None]:
+        """Inputs never change, so they are read outside the scripts, where Redis would hash and copy each."""
+        reads: Any = self.connection.redis.pipeline(transaction=False)
+        for _, key in rows:
+            reads.execute_command("HGET", key, "data")
+        with plain_errors():
+            found = zip(rows, reads.execute(), strict=True)
+        return [data and Request(kind.decode(), message, data) for ((kind, message), _), data in found]

@@ -3,8 +3,8 @@
 A new field therefore needs a line in the model and one in the proto, and nothing here.
 """
 
-from collections.abc import Callable, Mapping
-from functools import cache, partial
+from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -85,22 +85,26 @@ def to_fields(message: Any) -> Any:
 
 @cache
 def _writers(descriptor: Descriptor) -> list[tuple[str, Callable[[Any, Any], None]]]:
-    return [(field.name, partial(_write, field)) for field in descriptor.fields]
+    return [(field.name, _writer(field)) for field in descriptor.fields]
 
 
-def _write(field: FieldDescriptor, message: Any, value: Any) -> None:
+def _writer(field: FieldDescriptor) -> Callable[[Any, Any], None]:
+    name = field.name
+
+    def fill_each(message: Any, items: Any) -> None:
+        for item in items:
+            fill(getattr(message, name).add(), item)
+
     if field.enum_type:
-        setattr(message, field.name, _enum_prefix(field) + value.upper())
-    elif isinstance(value, Mapping) or (field.is_repeated and not field.message_type):
-        container = getattr(message, field.name)
-        container.update(value) if isinstance(value, Mapping) else container.extend(value)
-    elif field.is_repeated:
-        for item in value:
-            fill(getattr(message, field.name).add(), item)
-    elif field.message_type:
-        fill(getattr(message, field.name), value)
-    else:
-        setattr(message, field.name, value)
+        prefix = _enum_prefix(field)
+        return lambda message, value: setattr(message, name, prefix + value.upper())
+    if not field.message_type:
+        if field.is_repeated:
+            return lambda message, values: getattr(message, name).extend(values)
+        return lambda message, value: setattr(message, name, value)
+    if field.message_type.GetOptions().map_entry:
+        return lambda message, entries: getattr(message, name).update(entries)
+    return fill_each if field.is_repeated else lambda message, value: fill(getattr(message, name), value)
 
 
 @cache

@@ -21,7 +21,7 @@ def assert_whole(result, folder):
     assert files
     for file in files:
         table = result.tables()[file.stem]
-        saved = pd.read_csv(file, dtype=table.dtypes.to_dict(), float_precision="round_trip")
+        saved = pd.read_csv(file, dtype=table.dtypes.to_dict())
         pd.testing.assert_frame_equal(table[saved.columns].reset_index(drop=True), saved, check_column_type=False)
 
 

@@ -1,5 +1,6 @@
 """The Celery worker."""
 
+import gc
 import logging
 import socket
 import uuid
@@ -59,6 +60,7 @@ def run_worker(url: str, processes: int) -> int:
     signals.worker_process_shutdown.connect(process.end)
     signals.setup_logging.connect(_keep_our_logging)
     load_kernels()  # once, here, so that every fork starts with them
+    gc.freeze()  # or each full collection would walk numba's many objects, and copy their pages
     log.info("working with %d processes, version %s", processes, version)
     warnings.simplefilter("ignore", SecurityWarning)  # as root, it advises a flag that lacis does not have
     worker = app.Worker(

@@ -10,13 +10,14 @@ from lacis.errors import DeadlineError, JobError, LacisError, UnavailableError
 from lacis.jobs.plan import Unit
 from lacis.status import to_status
 from lacis_store.work import LARGEST_VALUE, Claim, Piece, Report, Request, WorkQueue
-from lacis_worker.packing import TASK_SECONDS, packs, worth_sharing
+from lacis_worker.packing import packs, worth_sharing
 from lacis_worker.replay import Replay, log_entry
 
 T = TypeVar("T")
 P = ParamSpec("P")
 
 _REPLAYS_KEPT = 16
+_TURN_SECONDS = 0.45  # after this, a task begins no more jobs
 
 log = logging.getLogger("lacis.worker")
 
@@ -42,7 +43,7 @@ class Runner:
     def _run_claim(self, claim: Claim) -> bool:
         pieces, woken = claim.pieces, True
         while pieces:
-            reports, until = [], time.monotonic() + TASK_SECONDS
+            reports, until = [], time.monotonic() + _TURN_SECONDS
             for piece, request in pieces:
                 if report := self._attempt(piece, request, claim, until):
                     reports.append(report)
@@ -50,6 +51,8 @@ class Runner:
                     break
             messages, following = _patiently(self.queue.commit, reports)
             woken = self.queue.wake(messages)
+            if ended := [report.piece.job_id for report in reports if report.state != "running"]:
+                log.info("ended", extra={"job": ",".join(ended)})
             pieces = [(following, None)] if following else []
         return woken
 
@@ -76,8 +79,6 @@ class Runner:
             self.current = None
         if report.state == "running":
             self.replays = dict([*self.replays.items(), ((piece.job_id, piece.run), replay)][-_REPLAYS_KEPT:])
-        else:
-            log.info("job finished", extra={"job": piece.job_id})
         return report
 
     def _caught_up(self, replay: Replay | None, piece: Piece, request: Request | None) -> Replay:
@@ -108,7 +109,7 @@ class Runner:
             if worth_sharing(seconds, idle_processes=idle_processes):
                 shares = packs(seconds, claim.processes)
                 report.pieces = [Piece(piece.job_id, piece.run, cursor.round, units) for units in shares]
-            elif rounds and time.monotonic() > until + TASK_SECONDS:
+            elif rounds and time.monotonic() > until + _TURN_SECONDS / 4:
                 report.pieces = [Piece(piece.job_id, piece.run, cursor.round)]
             if report.pieces:
                 report.outputs = [log_entry(number, 0, outputs) for number, outputs in rounds]

@@ -20,8 +20,9 @@
 
 local call = redis.call
 
-local function key(...)
-  return 'lacis:' .. table.concat({ ... }, ':')
+local function key(name, first, second)
+  if second then return 'lacis:' .. name .. ':' .. first .. ':' .. second end
+  return first and 'lacis:' .. name .. ':' .. first or 'lacis:' .. name
 end
 
 local taken = 0
@@ -31,7 +32,7 @@ local function argument()
 end
 
 local clock = call('TIME')
-local now = clock[1] * 1000 + math.floor(clock[2] / 1000)
+local now = clock[1] .. string.format('%03d', clock[2] / 1000) -- milliseconds, as text: numbers are slow to pass
 
 -- Redis refuses a script at its memory limit only until its first write, and accepted work must go on.
 local function proceed_when_full()
@@ -42,8 +43,9 @@ local function next_number()
   return call('INCR', key('sequence'))
 end
 
+local counts = {} -- written by `reply`
 local function count(name, amount)
-  call('HINCRBY', key('counters'), name, amount)
+  counts[name] = (counts[name] or 0) + amount
 end
 
 local function add_to(hash, field, amount)
@@ -68,8 +70,9 @@ local function announce(id)
   changed[id] = true
 end
 
--- Tell the API which jobs and batches to look at again, and pass a script's reply through.
+-- Ends every script: tells the API which jobs and batches to look at again.
 local function reply(value)
+  for name, amount in pairs(counts) do call('HINCRBY', key('counters'), name, amount) end
   local ids = {}
   for id in pairs(changed) do ids[#ids + 1] = id end
   if #ids > 0 then call('PUBLISH', key('changes'), table.concat(ids, ' ')) end

@@ -4,7 +4,7 @@ local operations, name, version, holder = {}, argument(), argument(), argument()
 
 local LEASE = 6000
 local LANES_AT_ONCE = 8 -- of one client: more would start every job of a long queue and finish none
-local PACK_JOBS, PACK_BYTES = 64, 1048576
+local PACK_JOBS, PACK_BYTES = 100, 4194304
 
 local function renew_lease()
   if call('ZADD', key('holders', version), now + LEASE, holder) == 1 then call('SADD', key('versions'), version) end
@@ -40,8 +40,7 @@ function operations.claim()
       call('HSET', key('job', id), 'state', 'running')
       announce(id)
     end
-    claimed[#claimed + 1] = { id, piece, packs and call('HMGET', key('job', id), 'kind', 'request') or false,
-      packs and call('HGET', input, 'data') or false }
+    claimed[#claimed + 1] = { id, piece, packs and call('HMGET', key('job', id), 'kind', 'request') or false, input }
     budget = budget - size
     if not packs then break end
   end
@@ -50,11 +49,11 @@ end
 
 function operations.request()
   local job = load(argument())
-  return job and { call('HMGET', key('job', job.id), 'kind', 'request'), call('HGET', key('input', job.owner, job.input), 'data') }
+  return job and { call('HMGET', key('job', job.id), 'kind', 'request'), key('input', job.owner, job.input) }
 end
 
 function operations.outputs()
-  local id, run, from, entries, budget = argument(), argument(), tonumber(argument()), {}, 16 * PACK_BYTES
+  local id, run, from, entries, budget = argument(), argument(), tonumber(argument()), {}, 4 * PACK_BYTES
   if call('HGET', key('job', id), 'run') ~= run then return entries end
   while budget > 0 do
     local entry = call('LINDEX', key('outputs', id), from + #entries)
