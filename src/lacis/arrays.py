@@ -10,9 +10,13 @@ from numpy.typing import NDArray
 from pydantic import PlainValidator
 
 
+def _writable(array: NDArray[Any]) -> NDArray[Any]:
+    return array if array.flags.writeable else array.copy()
+
+
 def _floats(value: Any) -> NDArray[np.float64]:
     try:
-        return np.require(value, np.float64, ("C", "W", "E"))
+        return _writable(np.asarray(value, np.float64, order="C"))
     except (TypeError, ValueError):
         raise ValueError("must be numbers, in rows of equal length") from None
 
@@ -21,7 +25,7 @@ def _ints(value: Any) -> NDArray[np.int32]:
     given = np.asarray(value)
     if given.dtype != np.int32 and not np.array_equal(given, given.astype(np.int32)):
         raise ValueError("must be whole numbers that fit in 32 bits")
-    return np.require(given, np.int32, ("C", "W", "E"))
+    return _writable(np.asarray(given, np.int32, order="C"))
 
 
 Floats = Annotated[NDArray[np.float64], PlainValidator(_floats)]

@@ -15,7 +15,7 @@ from lacis.records import Record
 class Nodes(Record):
     """The nodes of a graph, in the order that numbers them."""
 
-    count: int = Field(ge=2)
+    count: int = Field(ge=2, lt=2**31)
     names: tuple[str, ...] = ()
     """Left out, the nodes are called 0, 1, 2..."""
     integers: bool = False
@@ -51,7 +51,7 @@ class Graph(Record):
         if sources.ndim != 1 or sources.shape != targets.shape:
             raise InputError("targets", f"there are {targets.size} targets for a list of {sources.size} sources")
         for field, ends in (("sources", sources), ("targets", targets)):
-            if ends.size and not 0 <= ends.min() <= ends.max() < count:
+            if ends.size and ends.view(np.uint32).max() >= count:  # unsigned, a negative number is the largest
                 raise InputError(field, f"node numbers must lie between 0 and {count - 1}")
         if self.first_side >= count:
             raise InputError("first_side", f"must be less than the number of nodes, {count}")

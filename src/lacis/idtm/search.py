@@ -198,4 +198,5 @@ def _opened(observed: Observed, climb: Climb) -> Climb:
 
 def racing_budget(observed: Observed, types: int) -> int:
     """Return the passes that a default search at this Q may spend."""
-    return min(30_000, 100 * observed.nodes * types, int(0.15 * (min(types, 10) + 2) / pass_seconds(observed, types)))
+    seconds = 0.15 * min(1.5 * types, types + 2, 12)  # few types make few maxima
+    return min(30_000, 100 * observed.nodes * types, int(seconds / pass_seconds(observed, types)))
