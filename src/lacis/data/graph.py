@@ -26,8 +26,8 @@ class Nodes(Record):
         if self.names and len(self.names) != self.count:
             raise InputError("names", f"there are {len(self.names)} names for {self.count} nodes")
         # Sorting hashes is quicker than filling a set with a million names.
-        hashes = np.sort(np.fromiter(map(hash, self.names), np.int64, len(self.names))) if self.names else None
-        if hashes is not None and not _firsts(hashes).all() and len(set(self.names)) < len(self.names):
+        distinct = len(self.names) > 2**15 and _firsts(np.sort(np.fromiter(map(hash, self.names), np.int64))).all()
+        if not distinct and len(set(self.names)) < len(self.names):
             raise InputError("names", f"two nodes are called {Counter(self.names).most_common(1)[0][0]!r}")
         return self
 
@@ -51,7 +51,7 @@ class Graph(Record):
         if sources.ndim != 1 or sources.shape != targets.shape:
             raise InputError("targets", f"there are {targets.size} targets for a list of {sources.size} sources")
         for field, ends in (("sources", sources), ("targets", targets)):
-            if ends.size and ends.view(np.uint32).max() >= count:  # unsigned, a negative number is the largest
+            if np.count_nonzero(ends.view(np.uint32) >= count):  # unsigned, a negative number is the largest
                 raise InputError(field, f"node numbers must lie between 0 and {count - 1}")
         if self.first_side >= count:
             raise InputError("first_side", f"must be less than the number of nodes, {count}")
@@ -87,8 +87,9 @@ class Graph(Record):
 
 
 def _is_simple(sources: Ints, targets: Ints, directed: bool) -> bool:
-    later = (sources[1:] > sources[:-1]) | ((sources[1:] == sources[:-1]) & (targets[1:] > targets[:-1]))
-    return bool(later.all() and (sources != targets if directed else sources < targets).all())
+    """On the small graphs of a batch, `count_nonzero` is several times quicker than `any`."""
+    unsorted = sources[1:] - sources[:-1] < (targets[1:] <= targets[:-1])  # the source must rise if the target does not
+    return not (np.count_nonzero(unsorted) or np.count_nonzero(sources == targets if directed else sources >= targets))
 
 
 def _blocks(size: int) -> Iterator[slice]:

@@ -18,7 +18,7 @@ def from_dense(source: Any, layout: GraphLayout) -> Graph:
     except ValueError:
         raise InputError("graph", "the matrix is ragged: its rows differ in length") from None
     _check_shape(matrix, layout)
-    cells = np.flatnonzero(matrix if matrix.dtype == bool else matrix != 0)
+    (cells,) = matrix.astype(bool, copy=False).ravel().nonzero()
     return _graph(matrix.shape, cells, None if matrix.dtype == bool else matrix.take(cells), layout)
 
 
@@ -68,8 +68,8 @@ def _graph(shape: tuple[int, ...], cells: Any, weights: Any, layout: GraphLayout
         cells, sources, targets = cells[proper], sources[proper], targets[proper]
     how = "directed" if directed else "undirected"
     if not directed:
-        upper = sources < targets
-        if 2 * np.count_nonzero(upper) == len(cells) and np.array_equal(np.sort(targets * count + sources), cells):
+        (upper,) = (sources < targets).nonzero()
+        if 2 * len(upper) == len(cells) and not np.count_nonzero(np.sort(targets * count + sources) != cells):
             how = "undirected, since it is symmetric" if directed is None else how
             directed, sources, targets = False, sources[upper], targets[upper]
         elif directed is None:
