@@ -28,6 +28,15 @@ def test_a_long_list_keeps_each_edge_once(directed):
     assert list(zip(graph.sources.tolist(), graph.targets.tolist(), strict=True)) == expected
 
 
+@pytest.mark.parametrize(("returned", "directed"), [(0, False), (1, True), (5000, True), (None, False)])
+def test_a_long_list_is_directed_if_only_some_pairs_go_both_ways(returned, directed):
+    pairs = np.transpose(np.triu_indices(400, 1))
+    ends = np.concatenate([pairs[::-1], pairs[20:][:returned, ::-1], pairs[: 20 * (returned is None), ::-1]])
+    graph = Graph.checked({"nodes": {"count": 400}, "sources": ends[:, 0], "targets": ends[:, 1]})
+    assert graph.directed == directed
+    assert np.array_equal(np.c_[graph.sources, graph.targets], np.unique(ends, axis=0) if directed else pairs)
+
+
 def test_an_edge_within_a_side_is_refused():
     with pytest.raises(InputError, match=r"first_side: .*0 and 1"):
         Graph.checked({"nodes": {"count": 3}, "sources": [0, 0], "targets": [2, 1], "first_side": 2})

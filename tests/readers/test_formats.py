@@ -146,3 +146,13 @@ def test_a_file_of_many_parts_loses_no_name(file, monkeypatch, last):
 def test_a_damaged_file_is_refused(file, name, content, cause):
     with pytest.raises(InputError, match=cause):
         graph_of(file(content, name))
+
+
+@pytest.mark.parametrize(("separator", "ending"), [(",", "\n"), ("\t", "\r\n"), (" ", "\n")])
+@pytest.mark.parametrize("last", ["0", "99999999", "100000000", "01", "-1", "1.0"])
+def test_bare_numbers_of_every_length_are_read_as_written(file, monkeypatch, separator, ending, last):
+    monkeypatch.setattr("lacis.readers.packed._BLOCK", 64)
+    numbers = np.random.default_rng(0).integers(1, 10 ** np.arange(1, 9).repeat(20))
+    rows = [(str(a), str(b), str(b % 3)) for a, b in zip(numbers, numbers[::-1], strict=True)] + [(last, "5", "1")]
+    graph = graph_of(file(ending.join(map(separator.join, rows))), directed=True)
+    assert edges(graph) == {(a, b) for a, b, weight in rows if weight != "0" and a != b}

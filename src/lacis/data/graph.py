@@ -66,24 +66,29 @@ class Graph(Record):
 
     def _simplify(self) -> dict[str, Any]:
         notes, directed, bits = list(self.notes), self.directed, (self.nodes.count - 1).bit_length()
-        room = np.empty(len(self.sources), np.int32 if bits <= 15 else np.int64)
-        keys = _sorted_keys(self.sources, self.targets, bits, room, fold=not directed)
-        arcs = np.count_nonzero(_firsts(keys))
-        keys >>= 1
+        listed = self.sources, self.targets
+        mixed = directed is None and len(self.sources) > 2**16 and _some_are_mixed(*listed, bits)
+        keys, arcs = _sorted_keys(*listed, bits, fold=not (directed or mixed))
         if directed is None:
             pairs = np.count_nonzero(_firsts(keys))
-            if directed := arcs not in (pairs, 2 * pairs):
+            if directed := mixed or arcs not in (pairs, 2 * pairs):
                 notes.append("Read as directed, since some pairs are listed both ways and others one way.")
-                keys = _sorted_keys(self.sources, self.targets, bits, room, fold=False)
-                keys >>= 1
+                keys = keys if mixed else _sorted_keys(*listed, bits, fold=False)[0]
             elif arcs > pairs:
                 notes.append("Read as undirected, since every pair is listed both ways.")
             elif arcs and not self.first_side:
                 notes.append("Read as undirected, since no pair is listed both ways; if it is not, pass --directed.")
-        if arcs < len(room):
-            notes.append(f"Set aside loops ({len(room) - len(keys):,}) and repeats ({len(keys) - arcs:,}).")
+        if arcs < len(self.sources):
+            notes.append(f"Set aside loops ({len(self.sources) - len(keys):,}) and repeats ({len(keys) - arcs:,}).")
         sources, targets = _distinct_ends(keys, bits)
         return {"sources": sources, "targets": targets, "directed": bool(directed), "notes": tuple(notes)}
+
+
+def _some_are_mixed(sources: Ints, targets: Ints, bits: int) -> bool:
+    """Say whether a 16th of the pairs holds one listed both ways and one listed one way, which spares a long sort."""
+    (some,) = (sources.astype(np.uint8) ^ targets.astype(np.uint8) < 16).nonzero()
+    keys, arcs = _sorted_keys(sources[some], targets[some], bits, fold=True)
+    return bool(arcs / 2 < np.count_nonzero(_firsts(keys)) < arcs)
 
 
 def _is_simple(sources: Ints, targets: Ints, directed: bool) -> bool:
@@ -97,8 +102,9 @@ def _blocks(size: int) -> Iterator[slice]:
     return (slice(start, start + 2**15) for start in range(0, size, 2**15))
 
 
-def _sorted_keys(sources: Ints, targets: Ints, bits: int, room: Any, *, fold: bool) -> Any:
-    """Pack each edge but the loops as its two ends, the lower first if `fold`, and then a bit for its direction."""
+def _sorted_keys(sources: Ints, targets: Ints, bits: int, *, fold: bool) -> tuple[Any, int]:
+    """Pack each edge but the loops as its two ends, the lower first if `fold`. Count the distinct arcs too."""
+    room: Any = np.empty(len(sources), np.int32 if bits <= 15 else np.int64)
     for block in _blocks(len(room)):
         starts, ends, keys = sources[block], targets[block], room[block]
         keys[:] = np.minimum(starts, ends) if fold else starts
@@ -108,7 +114,10 @@ def _sorted_keys(sources: Ints, targets: Ints, bits: int, room: Any, *, fold: bo
         keys |= starts > ends
         keys[starts == ends] = -1
     room.sort()
-    return room[room.searchsorted(room.dtype.type(0)) :]
+    keys = room[room.searchsorted(room.dtype.type(0)) :]
+    arcs = int(np.count_nonzero(_firsts(keys)))
+    keys >>= 1  # drops the bit for the direction
+    return keys, arcs
 
 
 def _firsts(keys: Any) -> Bools:

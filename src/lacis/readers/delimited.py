@@ -18,7 +18,7 @@ import pandas as pd
 
 from lacis.errors import InputError
 from lacis.readers import cells, files, packed
-from lacis.readers.tables import WIDE, Header, Table
+from lacis.readers.tables import Header, Table, is_squat
 
 _SAMPLE = 60  # lines, or fewer if they are long
 _SAMPLE_BYTES = 2**13
@@ -49,12 +49,13 @@ class TextFile:
         self._data = files.checked_text(data, self.path, field)
         length = sum(map(len, islice(io.BytesIO(self._data), _SAMPLE))) // _SAMPLE + 1
         size = min(max(_SAMPLE_BYTES // length, 8), _SAMPLE)
+        self._length = len(self._data) // length  # about so many lines
         lines = (line.strip(" \n") for line in self._lines())
         top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), size))
         if not top:
             raise InputError(field, f"{path}: the file is empty")
         self.separator = "," if workbook else _separator(top, has_spaces=b" " in self._data)
-        self._blank_comments(Counter(len(_split(line, self.separator)) for line in top).most_common(1)[0][0])
+        self._blank_comments(Counter(_width(line, self.separator) for line in top).most_common(1)[0][0])
         rows = list(islice((row for row in self._rows() if any(row[1])), size))
         if not rows:
             raise InputError(field, f"{path}: the file is empty")
@@ -69,6 +70,10 @@ class TextFile:
     def fault(self, line: int, cause: str) -> InputError:
         return InputError(self.field, f"{self.path}, line {line}: {cause}")
 
+    def close(self) -> None:
+        """Free the text, once no fault is left to be found in it."""
+        del self._data
+
     def table(self, *, header: bool, text: Collection[int], filled: int, pack: bool = False) -> Table:
         """Parse the file. The `text` columns stay as written, and no row may have fewer than `filled` cells.
 
@@ -82,7 +87,8 @@ class TextFile:
             frame = self._parse(above, width, text, object)
         # A gap between spaces cannot be seen, so there a short row may have shifted.
         filled = len(self.first) if self.separator == " " else filled
-        overflow = (header or self.separator == " ") and frame.iloc[:, len(self.first) :].notna().any(axis=None)
+        beyond = range(len(self.first), width) if header or self.separator == " " else ()
+        overflow = any(frame[column].notna().any() for column in beyond)
         if overflow or (filled and frame[min(filled, width) - 1].isna().any()):
             self._check_widths(above, filled, len(self.first) if overflow else width)
         if (
@@ -101,6 +107,8 @@ class TextFile:
     def _parse_packed(self, above: int, width: int, text: Collection[int]) -> pd.DataFrame | None:
         digits = all(cell.isdigit() for row in self.sample for column, cell in enumerate(row) if column in text)
         if digits:
+            if (frame := packed.bare_integers(self._data, self._start(above), self.separator, width)) is not None:
+                return frame
             with _strictly(), suppress(pd.errors.ParserError, pd.errors.ParserWarning):
                 parse = partial(self._read_csv, width=width, na_values=["", "NA"] if width > len(text) else [""])
                 if (frame := packed.integers(self._data, self._start(above), text, parse)) is not None:
@@ -119,9 +127,9 @@ class TextFile:
         blanks: Any = [""]
         if self._data.find(b"N", self._start(above)) >= 0:
             blanks = {column: [""] if column in text else ["", "NA"] for column in range(width)}
-        # Given any type, pandas spends time on every column.
-        slow = width > WIDE and kind is object
-        options = {"converters": dict.fromkeys(text, str)} if slow else {"dtype": dict.fromkeys(text, kind)}
+        options: dict[str, Any] = {"dtype": dict.fromkeys(text, kind)}
+        if kind is object and is_squat(self._length, width):  # given any type, pandas spends time on every column
+            options = {"converters": dict.fromkeys(text, lambda cell: cell or None)}
         stream = io.BytesIO(self._data)
         stream.seek(self._start(above))
         try:
@@ -142,7 +150,7 @@ class TextFile:
             keep_default_na=False,
             skipinitialspace=self._data.find(b" ", stream.tell()) >= 0,  # it slows the parser
             decimal=self.decimal,
-            low_memory=width <= WIDE,
+            low_memory=not is_squat(self._length, width),
             **options,
         )
 
@@ -171,7 +179,7 @@ class TextFile:
 
         def blanked(match: re.Match[bytes]) -> bytes:
             line = match[0].decode().strip(" \t\r")
-            return b"" if _COMMENT.match(line) or len(_split(line, self.separator)) != width else match[0]
+            return b"" if _COMMENT.match(line) or _width(line, self.separator) != width else match[0]
 
         if (last := max(self._data.rfind(b"#"), self._data.rfind(b"%"))) >= 0:
             end = self._data.find(b"\n", last) + 1 or len(self._data)
@@ -213,16 +221,18 @@ def _reader(lines: Iterator[str], separator: str) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _split(line: str, separator: str) -> list[str]:
+def _width(line: str, separator: str) -> int:
+    if separator != " " and '"' not in line:
+        return line.count(separator) + 1
     try:
-        return next(_reader(iter([line]), separator), [])
+        return len(next(_reader(iter([line]), separator), []))
     except csv.Error:  # a cell past the module's limit: not this separator
-        return [line]
+        return 1
 
 
 def _separator(lines: list[str], *, has_spaces: bool) -> str:
     """Choose the mark that splits the most lines. Spaces come last, since names have them too."""
-    splits = {mark: sum(mark in line and len(_split(line, mark)) > 1 for line in lines) for mark in "\t;,|"}
+    splits = {mark: sum(mark in line and _width(line, mark) > 1 for line in lines) for mark in "\t;,|"}
     best = max(splits, key=splits.__getitem__)
     words = [line.split() for line in lines]
     decimals = all(len(row) > 2 and all("," not in word or cells.is_number(word) for word in row) for row in words)

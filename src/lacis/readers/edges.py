@@ -32,13 +32,16 @@ def from_file(file: TextFile, layout: GraphLayout) -> Graph:
         if not np.isin(sources[1:], first).any() and not np.isin(targets[1:], first).any():
             cause = f"cannot tell whether {listing(file.first)} is a header or an edge: pass --header or --no-header"
             raise file.fault(file.first_line, cause)
-    if table.frame[ends[0]].dtype.kind != "i":
+    if table.frame[ends[0]].dtype.kind == "i":
+        names = list(map(repr, names))  # quicker than `str`
+    else:
         _refuse_commented_edges(table, ends[0], names, sources, targets)
         if alike := len(names) - len(set(map(cells.loose, names))):
             file.notes.append(
                 f"Names that differ from another only in letter case or the like, and stay distinct: {alike:,}."
             )
-    return _graph(table, ends, list(map(str, names)), sources, targets, layout, file.notes)
+    file.close()
+    return _graph(table, ends, names, sources, targets, layout, file.notes)
 
 
 def from_frame(frame: pd.DataFrame, layout: GraphLayout) -> Graph:
@@ -107,7 +110,7 @@ def _not_an_edge_list(what: object) -> InputError:
     return InputError("graph", f"{what} does not look like a list of edges; pass --source and --target, or --matrix")
 
 
-def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[list[Any], Any, Any]:
+def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[Sequence[Any], Any, Any]:
     """Return the names in order, so that the order of rows changes nothing, and each edge's two node numbers."""
     series = [table.frame[end] for end in ends]
     if tidy and series[0].dtype == "category":  # packed by the parser, with categories in common
@@ -141,7 +144,7 @@ def _number_integers(columns: list[Any], highest: int) -> tuple[Any, ...]:
             if not seen.all():
                 seen[column[start : start + 2**20]] = True
     if seen.all():
-        return list(range(highest + 1)), *columns
+        return range(highest + 1), *columns
     numbers = seen.cumsum(dtype=np.int32) - 1
     return np.flatnonzero(seen).tolist(), numbers[columns[0]], numbers[columns[1]]
 
@@ -158,7 +161,7 @@ def _in_order(names: set[Any]) -> list[Any]:
     return sorted(ordered, key=lambda name: len(text) if (text := str(name)).isdigit() else 2**31)
 
 
-def _refuse_commented_edges(table: Table, column: int, names: list[str], sources: Any, targets: Any) -> None:
+def _refuse_commented_edges(table: Table, column: int, names: Sequence[str], sources: Any, targets: Any) -> None:
     marked = np.array([name[0] in "#%" for name in names])
     if column == 0 and marked.any() and not marked[targets].any() and not marked[sources].all():
         table.refuse(marked[sources], column, "is this a name or a comment? A comment has a space after its # or %")

@@ -41,6 +41,7 @@ def _from_file(path: Path, layout: GraphLayout) -> Graph:
         _refuse(layout, ("source", "target", "header", "sheet"), f"a table, and this file is {name}")
         return formats.read(name, path, data, layout)
     file = TextFile(path, "graph", lambda row: edges.is_known_header(row, layout), layout.sheet, data)
+    del data  # so that closing the file frees it
     if layout.matrix or (not _lists_edges(file.first, layout) and grids.is_matrix(file)):
         _refuse(layout, ("source", "target"), "a list of edges")
         return grids.from_file(file, layout)

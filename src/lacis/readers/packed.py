@@ -31,20 +31,40 @@ class _Part(io.BytesIO):
     read1 = read
 
 
+def bare_integers(data: bytes, start: int, separator: str, width: int) -> pd.DataFrame | None:
+    """Parse lines that hold nothing but plain numbers of up to 8 digits, as most large graphs do, or return None."""
+    marks, done = f"{separator * (width - 1)}\n".encode(), 0
+    table = np.empty((width, (len(data) - start + 1) // (2 * width)), np.int32)  # what is never filled takes no memory
+    for begin, end in _cuts(data, start, 2 * _BLOCK):
+        text = data[begin:end].rstrip(b"\r\n")
+        text = (text.replace(b"\r\n", b"\n") if b"\r" in text else text) + b"\n" + b"0" * 7
+        codes = np.frombuffer(text, np.uint8)
+        stops = np.flatnonzero(codes - ord("0") > 9)
+        digits, rows = np.diff(stops, prepend=-1) - 1, len(stops) // width
+        if codes[stops].tobytes() != marks * rows or digits.min() < 1 or digits.max() > 8:
+            return None
+        words = np.ndarray(len(text) - 7, "<u8", text, strides=1)[stops - digits]
+        if ((words.astype(np.uint8) == ord("0")) & (digits > 1)).any():
+            return None
+        words <<= (64 - 8 * digits).view(np.uint64)
+        for size, mask in ((1, 0x0F0F0F0F0F0F0F0F), (2, 0x00FF00FF00FF00FF), (4, 0x0000FFFF0000FFFF)):
+            words = (words & mask) * (1 + (10**size << 8 * size)) >> 8 * size  # joins neighbouring groups of digits
+        table[:, done : done + rows] = words.reshape(rows, width).T
+        done += rows
+    return pd.DataFrame(dict(enumerate(table[:, :done])), copy=False) if done else None
+
+
 def integers(data: bytes, start: int, columns: Collection[int], parse: Callable[..., Any]) -> pd.DataFrame | None:
     """Parse text from `start`, with these columns as integers. None if that would lose anything.
 
     pandas uses several cores only on a path, and holds 64 bits for each number, so it is given parts and chunks.
     """
-    cuts, size = [start], max(len(data) // min(os.cpu_count() or 1, 8), _LEAST_PART)
-    while cuts[-1] < len(data):
-        cuts.append(data.find(b"\n", cuts[-1] + size) + 1 or len(data))
 
-    def part(begin: int, end: int) -> list[pd.DataFrame]:
-        if not _integers_are_plain(data, begin, end):
+    def part(span: tuple[int, int]) -> list[pd.DataFrame]:
+        if not _integers_are_plain(data, *span):
             return []
         frames = []
-        for frame in parse(_Part(data, begin, end), chunksize=_BLOCK):
+        for frame in parse(_Part(data, *span), chunksize=_BLOCK):
             own = [frame[column].to_numpy() for column in columns]
             if not all(numbers.dtype == np.int64 and numbers.size and numbers.min() >= 0 for numbers in own):
                 return []
@@ -52,8 +72,16 @@ def integers(data: bytes, start: int, columns: Collection[int], parse: Callable[
         return frames
 
     with ThreadPoolExecutor() as pool:
-        parts = list(pool.map(part, cuts, cuts[1:]))
+        parts = list(pool.map(part, _cuts(data, start, max(len(data) // min(os.cpu_count() or 1, 8), _LEAST_PART))))
     return pd.concat(chain(*parts), ignore_index=True) if parts and all(parts) else None
+
+
+def _cuts(data: bytes, begin: int, size: int) -> Iterator[tuple[int, int]]:
+    """Yield the bounds of runs of whole lines."""
+    while begin < len(data):
+        end = data.find(b"\n", begin + size) + 1 or len(data)
+        yield begin, end
+        begin = end
 
 
 def _integers_are_plain(data: bytes, begin: int, end: int) -> bool:

@@ -12,8 +12,6 @@ from lacis.arrays import Bools, Floats
 from lacis.errors import InputError
 from lacis.readers import cells
 
-WIDE = 200  # columns
-
 
 @dataclass(frozen=True)
 class Header:
@@ -126,8 +124,8 @@ class Table:
 
     def amounts(self, columns: list[int], what: str) -> Floats:
         """Return several columns as numbers that are not negative, with yes as 1 and no as 0."""
-        # A column at a time spares a copy of them all, but costs pandas time for each.
-        if len(columns) > WIDE and all(map(_is_plain, set(self.frame.dtypes.iloc[columns]))):
+        # A column at a time spares a copy of them all.
+        if is_squat(len(self.frame), len(columns)) and all(map(_is_plain, set(self.frame.dtypes.to_numpy()[columns]))):
             run = columns == list(range(columns[0], columns[-1] + 1))
             values = self.frame.iloc[:, slice(columns[0], columns[-1] + 1) if run else columns].to_numpy(np.float64)
         else:
@@ -139,6 +137,11 @@ class Table:
             row, column = np.argwhere((values < 0) | np.isinf(values))[0]
             raise self.fault(row, columns[column], f"{values[row, column]:g} is not {what}")
         return values
+
+
+def is_squat(rows: int, columns: int) -> bool:
+    """Say whether what pandas spends on each column outweighs what it spends on the rows."""
+    return rows < 100 * columns
 
 
 def _is_plain(dtype: Any) -> bool:
