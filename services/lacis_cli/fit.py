@@ -1,5 +1,6 @@
 """`lacis idtm` and `lacis ldbn`."""
 
+import gc
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -103,6 +104,7 @@ def _fit(
     server: str | None,
 ) -> None:
     """Run a job for each source. One that fails does so alone, and sets the exit code."""
+    gc.set_threshold(100_000)  # a short run is mostly imports, which make many objects and little garbage
     from lacis.kinds import KINDS
 
     if server is not None and jobs is not None:
@@ -124,6 +126,8 @@ def _fit(
                 code = max(code, output.complain(outcome, name))
             else:
                 output.show(outcome, folder, as_json, name)
+            if name:
+                gc.collect(0)
     raise typer.Exit(code)
 
 

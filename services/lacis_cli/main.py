@@ -1,5 +1,7 @@
 """The `lacis` command. Its modules import NumPy, pandas and gRPC only inside commands, so that help is quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -51,6 +53,7 @@ for module in (fit, simulate, service, jobs, demo):
 
 def main() -> None:
     """Run the command line. It exits with 0 when done, 1 on failure, 2 on bad input and 130 on Ctrl-C."""
+    atexit.register(gc.freeze)  # or Python would search all that numba and pandas hold for garbage, on its way out
     try:
         app(prog_name="lacis")
     except LacisError as error:

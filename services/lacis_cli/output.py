@@ -71,23 +71,31 @@ def check_out(folder: Path | None) -> None:
 
 def show(result: "Result[Any]", out: Path | None, as_json: bool, source: str | None = None) -> None:
     """Save a result if asked, and print its summary or one line of JSON. `source` tells it from others."""
-    from lacis.saving import REPORT, description
-
-    saved = None
-    if out is not None:
-        earlier = out.expanduser().parent.glob(f"*/{REPORT}") if source else ()
-        saved = result.save(out, report=len(list(earlier)) < _MOST_REPORTS)
+    where = out and _save(result, out, one_of_several=bool(source))
     if as_json:
-        tables = {
-            name: table.astype(object).where(table.notna(), None).to_dict("records")
-            for name, table in result.tables().items()
-        }
-        print(
-            json.dumps({**({"input": source} if source else {}), **description(result), "tables": tables}), flush=True
-        )
+        print(json.dumps(({"input": source} if source else {}) | _as_json(result)), flush=True)
     else:
         print(f"{source}\n{result.summary()}\n" if source else result.summary(), flush=True)
-    if saved and (saved / REPORT).exists():
-        note(f"Saved in {saved}. Open {saved / REPORT}")
-    elif saved:
-        note(f"Saved in {saved}. In Python, lacis.load(folder).report(file) draws its report.")
+    if where:
+        note(where)
+
+
+def _save(result: "Result[Any]", out: Path, *, one_of_several: bool) -> str:
+    """Save a result, and return words that say where."""
+    from lacis.saving import REPORT
+
+    earlier = out.expanduser().parent.glob(f"*/{REPORT}") if one_of_several else ()
+    saved = result.save(out, report=len(list(earlier)) < _MOST_REPORTS)
+    if (saved / REPORT).exists():
+        return f"Saved in {saved}. Open {saved / REPORT}"
+    return f"Saved in {saved}. In Python, lacis.load(folder).report(file) draws its report."
+
+
+def _as_json(result: "Result[Any]") -> dict[str, Any]:
+    from lacis.saving import description
+
+    tables = {
+        name: table.astype(object).where(table.notna(), None).to_dict("records")
+        for name, table in result.tables().items()
+    }
+    return {**description(result), "tables": tables}

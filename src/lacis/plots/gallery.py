@@ -31,7 +31,7 @@ class Plot(Figure):
 
     def png(self, dpi: int) -> bytes:
         file = BytesIO()
-        self.savefig(file, format="png", dpi=dpi, facecolor="white")
+        self.savefig(file, format="png", dpi=dpi, facecolor="white", pil_kwargs={"compress_level": 3})
         return file.getvalue()
 
     def _repr_png_(self) -> bytes:
