@@ -110,6 +110,7 @@ def test_options_choose_the_columns_and_the_nodes(file):
         ("source,target\na,b\nc,d,e\n", "line 3.*3 cells"),
         ("fungus,tree\na,b\nb,c\n", "line 1.*--header"),
         ("source,target\na,b\n#c,d\n", "line 3.*comment"),
+        ("source,target\na,b\nb,#REF!\n", "line 3, column 'target': a formula has failed"),
         ("target,weight\na,2\nb,3\n", "list of edges"),
         ("0,3,2\n3,0,5\n2,5,0\n", "line 1.*--matrix"),
         (",a,b\na,0,1\nc,1,0\n", "--bipartite.*--no-bipartite"),

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from openpyxl import Workbook
 
 from lacis.errors import InputError
 from lacis.readers.levels import read_levels
@@ -93,3 +94,35 @@ def test_levels_leave_out_blanks(file):
 def test_a_level_that_is_unclear_is_an_error(file, content):
     with pytest.raises(InputError, match=r"levels: .*line \d"):
         read_levels(file(content))
+
+
+def test_a_total_is_no_species_unless_it_is_no_sum(file):
+    assert read_levels(file("species,level\na,1\nb,2.5\nTotal,3.5\n")) == {"a": 1, "b": 2.5}
+    assert read_levels(file("species,level\na,1\nb,2.5\nTotal,2\n")) == {"a": 1, "b": 2.5, "Total": 2}
+
+
+@pytest.fixture
+def workbook(tmp_path):
+    def write(**changes):
+        book = Workbook()
+        for row in (["site", "year", "a", "b", "ratio"], ["x", 2000, 1, 0, "#DIV/0!"], ["x", 2001, "#N/A", 2.5, 1]):
+            book.active.append(row)
+        for cell, value in changes.items():
+            book.active[cell] = value
+        book.save(tmp_path / "survey.xlsx")
+        return tmp_path / "survey.xlsx"
+
+    return write
+
+
+def test_a_failed_formula_does_no_harm_in_a_column_that_is_ignored(workbook):
+    np.testing.assert_array_equal(read(workbook(), ignore="ratio").values, [[1, 0], [np.nan, 2.5]])
+
+
+@pytest.mark.parametrize(
+    ("cell", "place"), [("D3", "line 3, column 'b'"), ("A2", "line 2, column 'site'"), ("C1", "line 1")]
+)
+@pytest.mark.parametrize("error", ["#DIV/0!", "#REF!"])
+def test_a_failed_formula_is_not_taken_for_a_blank_or_a_name(workbook, cell, place, error):
+    with pytest.raises(InputError, match=f"{place}: a formula has failed with {error}"):
+        read(workbook(**{cell: error}), ignore="ratio")

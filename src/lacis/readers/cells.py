@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import pandas as pd
@@ -13,7 +14,8 @@ ENDS = (
     *(("parent", "child"), ("resource", "consumer"), ("prey", "predator"), ("sender", "receiver")),
 )
 SPECIES = ("species", "speciesid", "speciesname", "speciescode", "taxon", "taxonname", "taxa", "scientificname")
-AMOUNT = "a presence, count or density; leave a cell blank if it was not surveyed"
+TOTALS = ("total", "totals", "sum")
+_FAILURES = frozenset(("#CALC!", "#DIV/0!", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#SPILL!", "#VALUE!"))
 _MISSING = {word.casefold() for word in MISSING}
 _ANSWERS = dict.fromkeys(("yes", "y", "true", "t", "present"), 1.0) | dict.fromkeys(
     ("no", "n", "false", "f", "absent"), 0.0
@@ -52,6 +54,12 @@ def names_ends(row: list[str]) -> bool:
     return any(keys.issuperset(pair) for pair in ENDS)
 
 
+def failure(row: Iterable[Any]) -> str:
+    """Return words about a cell that holds a spreadsheet's error, if any does."""
+    failed = _FAILURES.intersection(row)
+    return f"a formula has failed with {min(failed)}: mend it in the spreadsheet" if failed else ""
+
+
 def is_number(text: str) -> bool:
     return bool(_NUMBER.fullmatch(text))
 
@@ -73,7 +81,7 @@ def number(cell: Any, decimal: str = ".", *, answers: bool = False) -> float:
     if answers and text in _ANSWERS:
         return _ANSWERS[text]
     if not is_number(text):
-        raise ValueError(f"{cell!r} is not a number")
+        raise ValueError(failure([cell]) or f"{cell!r} is not a number")
     if decimal not in text and could_be_thousands(text):
         readings = f"{re.sub('[.,]', '', text)} or {text.replace(',', decimal).replace('.', decimal)}"
         raise ValueError(f"{cell!r} could be {readings}: write it one of those ways")

@@ -42,11 +42,7 @@ class TextFile:
     ) -> None:
         self.path, self.field = Path(path), field
         data = files.read_bytes(self.path, field) if data is None else data
-        if workbook := files.is_workbook(self.path):
-            data = files.sheet_as_csv(data, self.path, field, sheet, is_header)
-        elif sheet is not None:
-            raise InputError("sheet", f"{path} is not a workbook")
-        self._data = files.checked_text(data, self.path, field)
+        self._data = files.table_text(data, self.path, field, is_header, sheet)
         length = sum(map(len, islice(io.BytesIO(self._data), _SAMPLE))) // _SAMPLE + 1
         size = min(max(_SAMPLE_BYTES // length, 8), _SAMPLE)
         self._length = len(self._data) // length  # about so many lines
@@ -54,7 +50,7 @@ class TextFile:
         top = list(islice((line for line in lines if line.strip() and not _COMMENT.match(line)), size))
         if not top:
             raise InputError(field, f"{path}: the file is empty")
-        self.separator = "," if workbook else _separator(top, has_spaces=b" " in self._data)
+        self.separator = "," if files.is_workbook(self.path) else _separator(top, has_spaces=b" " in self._data)
         self._blank_comments(Counter(_width(line, self.separator) for line in top).most_common(1)[0][0])
         rows = list(islice((row for row in self._rows() if any(row[1])), size))
         if not rows:
@@ -81,6 +77,8 @@ class TextFile:
         """
         width = max(map(len, (self.first, *self.sample)))
         names = self.first + [""] * (width - len(self.first)) if header else [""] * width
+        if failed := cells.failure(names):
+            raise self.fault(self.first_line, failed)
         above = self.first_line if header else self._title_end
         frame = self._parse_packed(above, width, text) if pack else None
         if frame is None:

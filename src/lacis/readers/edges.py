@@ -134,6 +134,7 @@ def _number_nodes(table: Table, ends: tuple[int, int], *, tidy: bool) -> tuple[S
     sources, targets = (numbers[own] for own in codes)
     for end, own in zip(ends, (sources, targets), strict=True):
         table.refuse(own < 0, end, "the node's name is blank")
+        table.refuse_failures(end, own, names)
     return names, sources, targets
 
 

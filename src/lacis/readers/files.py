@@ -2,9 +2,7 @@
 
 import codecs
 import gzip
-import io
 import re
-import warnings
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -50,27 +48,14 @@ def is_workbook(path: Path) -> bool:
     return unzipped(path).suffix.lower() in (".xlsx", ".xlsm")
 
 
-def sheet_as_csv(
-    data: bytes, path: Path, field: str, sheet: str | None, is_header: Callable[[list[str]], bool]
+def table_text(
+    data: bytes, path: Path, field: str, is_header: Callable[[list[str]], bool], sheet: str | None = None
 ) -> bytes:
-    """Return a sheet, row for row. Unless it is named, it is the only one with cells, or with a known header."""
-    import pandas as pd
+    """Return the checked text of a table, be it in a text file or a workbook."""
+    if is_workbook(path):
+        from lacis.readers.workbooks import sheet_as_csv
 
-    try:
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", module="openpyxl")  # about styles and other parts that hold no data
-            sheets = pd.read_excel(
-                io.BytesIO(data), None, header=None, dtype=object, na_filter=False, engine="openpyxl"
-            )
-    except Exception as error:  # the zip, XML and workbook layers each have errors of their own
-        raise InputError(field, f"{path} cannot be read as an xlsx workbook: {error}") from None
-    filled = [name for name, frame in sheets.items() if frame.size] or list(sheets)[:1]
-    if sheet is not None:
-        chosen = [name for name in sheets if name.casefold() == sheet.casefold()]
-    else:
-        tops = {name: sheets[name].head(12).to_numpy(str).tolist() for name in filled}
-        chosen = [name for name in filled if any(map(is_header, tops[name]))] or filled
-    if len(chosen) != 1:
-        fix = "name one with --sheet" if field in ("graph", "series") else "save the one to read as a file of its own"
-        raise InputError(field, f"{path} has the sheets {', '.join(map(repr, filled))}: {fix}")
-    return sheets[chosen[0]].to_csv(header=False, index=False, lineterminator="\n").encode()
+        data = sheet_as_csv(data, path, field, sheet, is_header)
+    elif sheet is not None:
+        raise InputError("sheet", f"{path} is not a workbook")
+    return checked_text(data, path, field)

@@ -115,7 +115,7 @@ def _graph(
     values = table.amounts(columns, "an edge's weight")
     square, bipartite = values.shape[0] == values.shape[1], layout.bipartite
     for names in (row_names, column_names):
-        if names and cells.key(names[-1]) in ("total", "totals", "sum"):
+        if names and cells.key(names[-1]) in cells.TOTALS:
             raise InputError("graph", f"the matrix ends with {names[-1]!r}, which is no node: delete it")
         if names and len(set(names)) < len(names):
             raise InputError("graph", f"the matrix has the name {Counter(names).most_common(1)[0][0]!r} twice")

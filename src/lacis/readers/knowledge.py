@@ -22,14 +22,21 @@ _SIGNS |= {strength: strength for strength in ("++", "+++", "++++")}  # the cont
 
 
 def read_species_values(source: Any, field: str, titles: tuple[str, ...] = ()) -> dict[str, float]:
-    """Read a mapping, a Series, or a file or DataFrame of species and numbers. A blank or NA is left out."""
+    """Read a mapping, a Series, or a file or DataFrame of species and numbers.
+
+    A blank or NA is left out, and so is a last row such as `Total` that adds up the others.
+    """
 
     def is_title(cell: str) -> bool:  # a first number that is mistyped must not pass for a header
         return cell not in cells.MISSING and not any(map(str.isdigit, cell))
 
     table, names, column = _by_species(source, field, titles or (field, "value"), lambda row: is_title(row[-1]))
     values = [None if math.isnan(value) else value for value in table.numbers(column).tolist()]
-    return _one_each(table, names, column, values)
+    found = _one_each(table, names, column, values)
+    if len(found) > 2 and cells.key(last := list(found)[-1]) in cells.TOTALS:
+        others = {name: value for name, value in found.items() if name != last}
+        return others if math.isclose(found[last], sum(others.values()), rel_tol=0.01) else found
+    return found
 
 
 def read_blocks(source: Any) -> dict[str, str]:

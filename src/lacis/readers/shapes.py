@@ -36,7 +36,7 @@ def from_long(table: Table, roles: Roles, layout: SurveyLayout) -> Visits:
     numbers, species = _species(table, roles.names, layout)
     keys = [table.name_codes(roles.site)[0]] if roles.site is not None else []
     visits = _groups(*keys, times.instants(table, roles.time))
-    amounts = np.ones(len(visits)) if roles.value is None else _amounts(table, [roles.value])[:, 0]
+    amounts = np.ones(len(visits)) if roles.value is None else table.amounts([roles.value])[:, 0]
     named, notes = numbers >= 0, []
     if roles.shape == "long":
         table.refuse((numbers == -1) & (amounts > 0), roles.names, "the species is blank")
@@ -63,7 +63,7 @@ def from_species_rows(table: Table, roles: Roles, layout: SurveyLayout) -> Visit
     assert roles.names is not None
     numbers, species = _species(table, roles.names, layout)
     columns, prefixes, instants = _dated_columns(table.header, roles.ignored, layout)
-    amounts = _amounts(table, columns)
+    amounts = table.amounts(columns)
     table.refuse((numbers == -1) & ~np.isnan(amounts).all(axis=1), roles.names, "the species is blank")
     site_of, sites = (np.zeros(len(numbers), int), [""]) if roles.site is None else table.name_codes(roles.site)
     named = numbers >= 0
@@ -130,10 +130,6 @@ def _dated_columns(header: Header, free: list[int], layout: SurveyLayout) -> tup
         cause = "the table names its species in a column, and has no time"
         raise InputError("time", f"{cause}: pass --time, or --shape species-rows if each column is a visit")
     return list(dated), prefixes, instants
-
-
-def _amounts(table: Table, columns: list[int]) -> Floats:
-    return table.amounts(columns, cells.AMOUNT)
 
 
 def _species(table: Table, column: int, layout: SurveyLayout) -> tuple[Any, list[str]]:

@@ -14,7 +14,7 @@ from lacis.errors import InputError
 from lacis.readers import cells, covariates, files, times
 from lacis.readers.layout import SurveyLayout
 from lacis.readers.shapes import Visits
-from lacis.readers.sheets import as_visits, open_table, read_visits
+from lacis.readers.visits import as_visits, open_table, read_visits
 
 
 def read_survey(source: Any, layout: SurveyLayout) -> Survey:

@@ -1,6 +1,6 @@
 """A table from a file or a DataFrame, whose errors say where the fault is."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,6 +11,8 @@ import pandas as pd
 from lacis.arrays import Bools, Floats
 from lacis.errors import InputError
 from lacis.readers import cells
+
+_AMOUNT = "a presence, count or density; leave a cell blank if it was not surveyed"
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,12 @@ class Table:
         if faulty.any():
             raise self.fault(int(faulty.argmax()), column, cause, field)
 
+    def refuse_failures(self, column: int, codes: Any, names: Sequence[Any]) -> None:
+        """Refuse a spreadsheet's error, such as #REF!, among the names that a column's `codes` stand for."""
+        for name in names if cells.failure(names) else ():
+            if failed := cells.failure([name]):
+                self.refuse(codes == names.index(name), column, failed)
+
     def distinct(self, column: int) -> tuple[Any, list[Any]]:
         """Return each row's number among a column's distinct cells, or -1 for a blank, and those cells."""
         codes, values = pd.factorize(self.frame[column], size_hint=2**10)
@@ -92,6 +100,7 @@ class Table:
         number: dict[str, int] = {}
         numbers = [number.setdefault(name, len(number)) if name else -1 for name in map(cells.text, distinct)]
         codes = np.array([*numbers, -1])[codes]
+        self.refuse_failures(column, codes, list(number))
         if not blanks:
             self.refuse(codes < 0, column, "the name is blank")
         return codes, list(number)
@@ -122,7 +131,7 @@ class Table:
         self.refuse(np.isinf(values), column, "the value is infinite", field)
         return values
 
-    def amounts(self, columns: list[int], what: str) -> Floats:
+    def amounts(self, columns: list[int], what: str = _AMOUNT) -> Floats:
         """Return several columns as numbers that are not negative, with yes as 1 and no as 0."""
         # A column at a time spares a copy of them all.
         if is_squat(len(self.frame), len(columns)) and all(map(_is_plain, set(self.frame.dtypes.to_numpy()[columns]))):

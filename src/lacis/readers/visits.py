@@ -92,7 +92,7 @@ def _from_wide(table: Table, roles: Roles, layout: SurveyLayout) -> Visits:
         refuse_by_name(species)
         _refuse_unnamed(table)
     try:
-        values = table.amounts(roles.species, cells.AMOUNT)
+        values = table.amounts(roles.species)
     except InputError as error:
         raise InputError(table.field, f"{error.problems[0][1]}; if the column is no species, {ADVICE}") from None
     if layout.species is None:
