@@ -93,6 +93,19 @@ def test_a_file_and_its_frame_agree(file):
     assert [graph.nodes.integers for graph in graphs] == [True, False, False]
 
 
+@pytest.mark.parametrize(
+    "content",
+    ["b\nid\na\n", "node\nb\nid\na\n", "Our nodes\n\nnode;x\nb;1\nid;1\na;2\n", "group,name\n1,b\n1,id\n2,a\n"],
+)
+def test_nodes_are_a_list_or_a_column(file, content):
+    assert read(file("source,target\na,b\n"), nodes=file(content, "n.csv")).nodes.names == ("b", "id", "a")
+
+
+def test_a_total_is_not_taken_for_a_node_with_no_edge(file):
+    with pytest.raises(InputError, match="ends with 'Total'"):
+        read(file("source,target\na,b\n"), nodes=file("node,size\na,1\nb,2\nTotal,3\n", "n.csv"))
+
+
 def test_options_choose_the_columns_and_the_nodes(file):
     graph = read(file("1 2 1\n2 3 1\n"), source=2, target=1, directed=True, nodes=file("node\n3\n2\n1\n4\n", "n.txt"))
     assert (graph.nodes.names, edges(graph)) == (("3", "2", "1", "4"), {("2", "1"), ("3", "2")})
@@ -105,6 +118,7 @@ def test_options_choose_the_columns_and_the_nodes(file):
     ("content", "cause"),
     [
         ("", "empty"),
+        ("target\nBob\nDan\nAnn Lee\n", "line 1.*two names"),
         ("source,target\n", "no rows"),
         ("source,target\n\n# note\na,b\nc,\n", "line 5.*blank"),
         ("source,target\na,b\nc,d,e\n", "line 3.*3 cells"),

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any, cast
@@ -56,7 +56,9 @@ class TextFile:
         if not rows:
             raise InputError(field, f"{path}: the file is empty")
         headers = (index for index, (_, row) in enumerate(rows[:12]) if is_header(row))
-        start = next(chain(headers, (index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1)), 0)
+        wide = [index for index, (_, row) in enumerate(rows) if sum(map(bool, row)) > 1]
+        one_column = self.separator == " " and 2 * len(wide) < len(rows)  # in which a few names have a space
+        start = next(headers, wide[0] if wide and not one_column else 0)
         (self.first_line, self.first), self.sample = rows[start], [row for _, row in rows[start + 1 :]]
         self._title_end = rows[start - 1][0] if start else 0
         self.notes = [f"Skipped a title above line {self.first_line}."] if start else []
