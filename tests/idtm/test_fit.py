@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 import lacis
 from lacis import wire
-from lacis.idtm import effort, lbfgs, likelihood, search
+from lacis.idtm import effort, lbfgs, likelihood, multistart, race, search
 from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.job import IdtmJob
 from lacis.idtm.observed import observe
@@ -74,10 +74,10 @@ def test_the_closed_form_step_solves_the_linear_program(radius):
 @both_methods
 @pytest.mark.parametrize("sliced", [False, True])
 def test_the_result_depends_on_the_seed_alone(monkeypatch, method, sliced):
-    monkeypatch.setattr(search, "_UNIT_SECONDS", 0.003)
+    monkeypatch.setattr(multistart, "_UNIT_SECONDS", 0.003)
     if sliced:
         monkeypatch.setattr(effort, "_SLICE_SECONDS", 0)
-        monkeypatch.setattr(search, "_WIDEST_WAVE", 2)
+        monkeypatch.setattr(multistart, "_WIDEST_WAVE", 2)
     x = reference.planted(30, 2, 0, directed=True)[0]
     job = idtm_job(x, types=2, starts=5, method=method, unobserved=[(0, 1)])
     result = local.run(job, 1)
@@ -220,12 +220,20 @@ def test_the_race_reaches_the_karate_clubs_best_known_likelihood_at_four_types(s
     assert lacis.fit_idtm(nx.karate_club_graph(), 4, seed=seed).log_likelihood == pytest.approx(-104.87, abs=0.02)
 
 
+def test_the_race_ends_once_starts_agree_and_goes_on_while_they_do_not():
+    clear = lacis.fit_idtm(reference.graph(np.kron(np.eye(3), np.ones((30, 30))) > 0, directed=False), 3)
+    assert clear.log_likelihood > -0.1
+    assert 6 <= clear.starts_at_best <= len(clear.start_log_likelihoods) < 20
+    rugged = lacis.fit_idtm(nx.gnp_random_graph(60, 0.2, seed=1), 6)
+    assert len(rugged.start_log_likelihoods) > 64
+
+
 def test_moves_free_a_fit_that_joins_two_cliques_and_divides_a_third():
     x = np.kron(np.eye(4), np.ones((10, 10))) > 0
     observed = observe(reference.graph(x, directed=False), None)
     groups = np.repeat([0, 1, 2, 3], [20, 10, 5, 5])
     stuck = lbfgs.advance(Hill(observed), Climb(0.999 * np.eye(4)[groups].T + 0.00025, 0.01 + 0.9 * np.eye(4)), 1000)
-    moved = search._moved(search.Search(observed, 4, 0, effort.LBFGS, print, print), stuck, 8, 0)
+    moved = race._moved(search.Search(observed, 4, 0, effort.LBFGS, print, print), stuck, 8, 0)
     assert stuck.converged
     assert stuck.value < -100
     assert moved.value > -1

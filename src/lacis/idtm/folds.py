@@ -19,11 +19,10 @@ from lacis.idtm.streams import Stream
 from lacis.jobs.plan import Plan, gather, generator, one, unit
 
 PARTS = 5
-_ROOM_PER_DEAL, _MOST_DEALS = 15, 4  # a tiny graph is dealt into parts several times, since one deal is noisy
-_SLACK = 300.0
-_PASSES = (70, 200)  # least and most
-_STARTS = (2, 4)  # drawn ones
-_SECONDS = 5e-4  # graphs whose passes are quicker than this get more folds, starts and passes
+_SLACK = 1000.0
+_PASSES = (50, 80)  # least and most
+_SECONDS = 5e-4  # graphs whose passes are quicker than this get more folds and passes
+_TINY = 30  # and those this many times quicker, whose scores are noisy, two deals into parts and two drawn starts
 _MASKED_DENSITY, _MASKED_NODES = 0.02, 2_000
 
 
@@ -45,7 +44,7 @@ def make_folds(observed: Observed, seed: int) -> list[Hill]:
     edges, hidden = observed.edge_keys(), observed.hidden_keys()
     thinned = observed.edges < _MASKED_DENSITY * observed.pairs or observed.nodes > _MASKED_NODES
     shared = edges if thinned else _counted_keys(observed)
-    for _ in range(int(np.clip(room / _ROOM_PER_DEAL, 1, _MOST_DEALS))):
+    for _ in range(1 + (room >= _TINY)):
         parts = rng.permutation(len(shared)) % PARTS
         for fold in range(int(np.clip(room, 1, PARTS))):
             if thinned:
@@ -68,7 +67,8 @@ def trial(whole: Observed, fold: Hill, number: int, types: int, smaller: Climb |
     if flat := flat_fit(fold.observed, types):
         best = softened(fold.observed, Climb(flat.z, np.clip(flat.a / fold.kept, FLOOR, 1 - FLOOR)))
     else:
-        starts = range(-(smaller is not None), int(np.clip(room, *_STARTS)))
+        # Start -1 is the split. With none to split, more kinds of drawn start make up for it.
+        starts = range(2 + (room >= 1)) if smaller is None else range(-1, 1 + (room >= _TINY))
         passes = int(np.clip(_PASSES[0] * room, *_PASSES))
         begins = (partial(_begin, fold, types, smaller, seed, number, index) for index in starts)
         best = highest((yield from gather(climbed(fold, types, begin, passes) for begin in begins)))

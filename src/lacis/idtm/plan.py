@@ -15,11 +15,13 @@ from lacis.idtm.identify import identifiable, in_order, sides_matched
 from lacis.idtm.job import IdtmJob
 from lacis.idtm.ladder import Ladder, candidate
 from lacis.idtm.likelihood import needs_series, reported
+from lacis.idtm.multistart import every_start
 from lacis.idtm.observed import Observed, observe
 from lacis.idtm.options import SMOOTHING
 from lacis.idtm.parameters import IdtmParameters
+from lacis.idtm.race import RACING_SLACK, race, racing_budget
 from lacis.idtm.result import IdtmCandidate, IdtmResult, to_gaps
-from lacis.idtm.search import RACING_SLACK, Found, Search, climbed, every_start, flat_fit, highest, race, racing_budget
+from lacis.idtm.search import Found, Search, climbed, flat_fit, highest
 from lacis.idtm.starts import given_start, softened
 from lacis.jobs.job import Standing
 from lacis.jobs.plan import Cursor, Plan, gather, unit
@@ -30,7 +32,7 @@ _SHORT_SMOOTHING, _SMOOTHING = 3, 40  # passes
 _SMOOTHING_SLACK = 300.0
 _AVERAGED_TYPES = 4  # how many numbers of types, from the chosen one up, a prediction averages over
 _AVERAGED_VALUES = 2**21  # and the most memberships that it takes
-_SIDE_SECONDS, _SIDE_PASSES = 0.02, (40, 500)  # for the maximum likelihood at a Q that folds judge
+_SIDE_FOLDS, _SIDE_SECONDS, _SIDE_PASSES = 2, 0.02, (40, 500)  # for the maximum likelihood at a Q that folds judge
 _PLAIN_SECONDS, _PLAIN_STARTS = 2.0, (2, 100)  # for the paper's method, which is not raced
 
 
@@ -98,7 +100,7 @@ class _Board:
             series=needs_series(observed),
             converged=found.best.converged,
             start_log_likelihoods=fit.log_likelihood + gaps,
-            starts_at_best=int((gaps >= 1e-5 * found.best.value - 0.05).sum()),
+            starts_at_best=found.at_best,
             selection=tuple(self.candidate(q, fit.log_likelihood if q == types else None) for q in sorted(self.found)),
             capped=self.ladder().capped,
             folds=len(self.trials.get(types, ())),
@@ -177,12 +179,13 @@ def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
             starts = _PLAIN_SECONDS / (search.method.usual_passes * search.pass_seconds)
             yield from every_start(search, int(np.clip(starts, *_PLAIN_STARTS)))
     elif thorough or types not in board.trials:
-        budget = racing_budget(observed, types) // (2 if earlier else 1 if thorough else 4)
+        budget = racing_budget(observed, types) // (1 if thorough and not earlier else 4)
         yield from race(search, budget, [earlier.best] if earlier else [])
     else:
         passes = int(np.clip(_SIDE_SECONDS / search.pass_seconds, *_SIDE_PASSES))
         hill = Hill(observed, slack=RACING_SLACK)
-        climbs = yield from gather(climbed(hill, types, trial.climb, passes) for trial in board.trials[types])
+        begins = (trial.climb for trial in board.trials[types][:_SIDE_FOLDS])
+        climbs = yield from gather(climbed(hill, types, begin, passes) for begin in begins)
         board.report(Found(highest(climbs), tuple(climb.value for climb in climbs)))
 
 
