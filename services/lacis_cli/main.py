@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from typing import Annotated
 
@@ -53,6 +54,8 @@ for module in (fit, simulate, service, jobs, demo):
 
 def main() -> None:
     """Run the command line. It exits with 0 when done, 1 on failure, 2 on bad input and 130 on Ctrl-C."""
+    # Before NumPy loads: lacis shares out the cores itself, idle threads spin, and none survives a worker's fork.
+    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     atexit.register(gc.freeze)  # or Python would search all that numba and pandas hold for garbage, on its way out
     try:
         app(prog_name="lacis")

@@ -1,6 +1,5 @@
 """`lacis up`, `lacis serve` and `lacis worker`."""
 
-import os
 from typing import Any, TypeVar
 
 import typer
@@ -42,7 +41,6 @@ def serve(**given: Any) -> None:
     """
     settings = _settings(ServeSettings, given)
     log_as(settings.log_format)
-    _use_one_thread()
     import asyncio
 
     from lacis_api import server
@@ -59,7 +57,6 @@ def worker(**given: Any) -> None:
     """
     settings = _settings(WorkerSettings, given)
     log_as(settings.log_format)
-    _use_one_thread()
     from lacis_worker.app import run_worker
 
     raise typer.Exit(run_worker(settings.redis.get_secret_value(), settings.processes))
@@ -71,8 +68,3 @@ def _settings(model: type[S], given: dict[str, Any]) -> S:
 
     source = EnvSettingsSource(model, env_prefix="LACIS_", case_sensitive=False, env_ignore_empty=True)  # type: ignore[arg-type]
     return model.checked(source() | given)
-
-
-def _use_one_thread() -> None:
-    """Before NumPy loads: each process has one core, and threads do not survive a fork."""
-    os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
