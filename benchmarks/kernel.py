@@ -9,9 +9,9 @@ import lacis
 from benchmarks.tables import ratio, rounded, table
 from benchmarks.timing import apart, end_after, timed, use_one_core
 from lacis.idtm import pairs
-from lacis.idtm.lanes import WIDTH, load, spread, total
 from lacis.idtm.likelihood import EXACT, FAST
 from lacis.idtm.observed import observe
+from lacis.lanes import WIDTH, load, spread, total
 
 SEED, LIMIT = 8419, 20
 CHAINS = 6

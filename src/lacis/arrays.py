@@ -31,3 +31,4 @@ def _ints(value: Any) -> NDArray[np.int32]:
 Floats = Annotated[NDArray[np.float64], PlainValidator(_floats)]
 Ints = Annotated[NDArray[np.int32], PlainValidator(_ints)]
 Bools = NDArray[np.bool_]
+Singles = NDArray[np.float32]

@@ -11,13 +11,18 @@ from numba.core.codegen import CPUCodeLibrary
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-# Enough for sums to vectorise, while infinities and NaN keep their meaning.
-_REORDER = {"reassoc", "contract", "arcp", "nsz"}
+# This much of fast math is enough for sums to vectorise, while infinities and NaN keep their meaning.
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"reassoc", "contract", "arcp", "nsz"}}
 
 
 def kernel(function: F) -> F:
     """Compile a function. Its cache goes stale only with its own file: `make clean` after editing a callee."""
-    return cast("F", numba.njit(cache=True, nogil=True, error_model="numpy", fastmath=_REORDER)(function))
+    return cast("F", numba.njit(**_OPTIONS)(function))
+
+
+def inner_kernel(function: F) -> F:
+    """Compile a function that makes no array, and so need not count references to those that it is given."""
+    return cast("F", numba.njit(**_OPTIONS, _nrt=False)(function))
 
 
 @cache

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.special import expit, logsumexp
 
+from lacis.ldbn.elementary import exp, log
 from lacis.ldbn.estimation import first_fit, prior_scores, run
 from lacis.ldbn.models import contact
 from lacis.ldbn.prior import inclusion, size_weights
-from lacis.ldbn.slots import exp
 from tests.ldbn.worlds import LEVELS, NAMES, every_set, options_of, problem_of, world
 
 KNOWLEDGE = {"required": [("a", "f", "+")], "forbidden": [("b", "e")], "priors": [("f", "c", "+", 0.6)]}
@@ -118,9 +118,11 @@ def test_the_metropolis_sampler_equals_enumeration_and_quadrature():
             assert estimate == pytest.approx(exact, abs=0.025)
 
 
-def test_the_fast_exponential_is_accurate():
-    powers = np.linspace(-40, 40, 81)
-    assert [exp(power) for power in powers] == pytest.approx(np.exp(powers), rel=1e-8, abs=0)
+def test_the_fast_exponential_and_logarithm_are_accurate():
+    powers = np.linspace(-80, 80, 1001, dtype=np.float32)
+    numbers = np.exp(powers.astype(float))
+    assert np.array([exp(power) for power in powers]) == pytest.approx(numbers, rel=5e-6, abs=0)
+    assert np.array([log(number) for number in numbers.astype(np.float32)]) == pytest.approx(powers, 2e-7, 2e-7)
 
 
 @pytest.mark.parametrize("room", [0, 1, 2, 5])

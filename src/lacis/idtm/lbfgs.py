@@ -4,9 +4,8 @@ from math import sqrt
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from lacis.arrays import Floats
+from lacis.arrays import Floats, Singles
 from lacis.compiled import kernel
 from lacis.idtm.climb import Climb, Hill
 from lacis.idtm.likelihood import needs_series, negligible, terms_near
@@ -18,8 +17,6 @@ _TRIALS = 20  # points tried along one line
 _FIRST_LEG, _LEG = 20, 100  # passes
 _SERIES_SLACK = 300.0  # gains below the series' own error are not worth a pass
 _LARGE = 50_000  # nodes, past which the slack grows: such graphs creep on by far less than starts differ
-
-Singles = NDArray[np.float32]
 
 
 def advance(hill: Hill, climb: Climb, passes: int) -> Climb:

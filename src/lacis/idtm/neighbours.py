@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.lanes import SHORT, load_short, prefetch, spread_short, store
 from lacis.idtm.observed import Observed
 from lacis.idtm.pairs import aligned
+from lacis.lanes import SHORT, load_short, prefetch, spread_short, store
 
 AHEAD = 16  # edges between asking for a cell and using it
 _SINGLE = np.dtype(np.float32)

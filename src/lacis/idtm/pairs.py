@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.lanes import WIDTH, frexp, greatest, least, load, product, spread, store, total
 from lacis.idtm.observed import Observed
+from lacis.lanes import WIDTH, frexp, greatest, least, load, product, spread, store, total
 
 _ROWS = 4
 FLOOR = 1e-9  # the least probability: a product of _ROWS of them still fits in a float32

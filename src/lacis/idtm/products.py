@@ -4,7 +4,7 @@ import numpy as np
 
 from lacis.arrays import Floats
 from lacis.compiled import kernel
-from lacis.idtm.lanes import WIDTH, load, spread, store
+from lacis.lanes import WIDTH, load, spread, store
 
 _RUN = 512
 

@@ -11,10 +11,10 @@ from numpy.typing import NDArray
 
 from lacis.arrays import Floats, Ints
 from lacis.compiled import kernel
-from lacis.idtm.lanes import SHORT, load_short, prefetch, spread_short, store, total
 from lacis.idtm.neighbours import AHEAD, read_sums, to_cells
 from lacis.idtm.observed import Observed
 from lacis.idtm.products import Span, add_product, cross, transposed
+from lacis.lanes import SHORT, load_short, prefetch, spread_short, store, total
 
 _LIGHT = 0.05  # the series is close enough for a node that has no higher probability
 _ROUNDING = 1e-6  # the most that single precision can cost a listed pair

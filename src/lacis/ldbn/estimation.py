@@ -138,13 +138,15 @@ def prior_scores(problem: Problem, point: Floats, parents: Ints) -> tuple[Floats
         centres[inside] = expected[inside].reshape(inside.sum(), -1) @ slopes[block].reshape(-1, slopes.shape[-1])
 
     scores = np.zeros((len(parents), *centres.shape)) - centres
-    for codes in np.moveaxis(parents, -1, 0):
-        labels, sources = np.divmod(codes, len(everyone))
-        counts = (codes >= 0) & learned[everyone, labels, sources]
-        scores += counts[..., None] * slopes[prior.blocks, labels, prior.blocks[sources]]
+    flat = slopes.reshape(-1, slopes.shape[-1])
+    by_cell = np.vstack([flat, np.zeros(flat.shape[1])])  # the last row is for an empty slot, or a given edge
+    labels, sources = np.divmod(parents, len(everyone))
+    cells = (prior.blocks[:, None] * slopes.shape[1] + labels) * len(by_block) + prior.blocks[sources]
+    for slot in np.moveaxis(np.where((parents >= 0) & learned[everyone[:, None], labels, sources], cells, -1), -1, 0):
+        scores += by_cell.take(slot, axis=0)
 
     # Edges are counted as Poisson, less what the cap takes from the variance of each species' total.
-    sizes, flat = np.arange(len(weights)), slopes.reshape(-1, slopes.shape[-1])
+    sizes = np.arange(len(weights))
     mean, square = (sizes**power @ weights / weights.sum(0) for power in (1, 2))
     narrowing = (mean - (square - mean**2)).clip(0) / mean.clip(1e-9) ** 2
     totals = (members.T @ expected.reshape(len(everyone), -1)).reshape(-1, 1)

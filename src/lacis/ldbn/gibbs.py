@@ -8,24 +8,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lacis.arrays import Floats, Ints
-from lacis.compiled import kernel
+from lacis.arrays import Floats, Ints, Singles
+from lacis.compiled import inner_kernel, kernel
+from lacis.lanes import WIDTH
+from lacis.ldbn.conditionals import Tables, acts, gather_evidence, weigh_parents, weigh_variants
 from lacis.ldbn.models.base import Task
-from lacis.ldbn.slots import Slots, exp, normalise, open_slot, pick
+from lacis.ldbn.slots import Slots, open_slot, pick
 from lacis.ldbn.transitions import ACTIVE
 
-_HUGE = 1e140
 _ROWS_PER_JUMP, _MOST_JUMPS = 100, 3  # in a sweep
 _VACATE = 0.25  # the share of jumps that propose an empty slot
 
 
-class Tables(NamedTuple):
-    probabilities: Floats  # [variant, kind, cell]
-    logarithms: Floats  # [kind, cell, variant]
-    slopes: Floats  # [variant, kind, cell, parameter]
-    acts: Ints  # [variant, kind, label]: whether such a parent changes anything
-    strides: Ints  # what one more active parent of each label adds to the cell
-    own_states: Ints  # of each kind
+class Sources(NamedTuple):
+    """The chance that each species is active in each transition."""
+
+    chance: Singles  # sources by rows
+    tiles: Singles  # as `Evidence` holds it, for all rows
+    unsure: Ints  # whether a source has any chance other than 0 or 1
 
 
 class Output(NamedTuple):
@@ -38,24 +38,16 @@ class Output(NamedTuple):
 
 
 def run_chains(
-    table: Floats,
-    slopes: Floats,
-    weights: Floats,
-    strides: Ints,
-    chance: Floats,
-    kinds: Ints,
-    task: Task,
-    random: np.random.Generator,
+    table: Floats, slopes: Floats, weights: Floats, strides: Ints, task: Task, random: np.random.Generator
 ) -> Output:
-    """`weights` are the prior of each target's variants, and `kinds` go by target and transition."""
-    states, draws = weights.shape[1], (task.sweeps, *task.parents.shape[:2])
-    grid = table.reshape(*table.shape[:2], *[task.parents.shape[-1] + 1] * len(strides))
-    acts = np.stack(
-        [np.diff(grid, axis=axis).reshape(*table.shape[:2], -1).any(-1) for axis in range(2, grid.ndim)], -1
+    """`weights` are the prior of each target's variants."""
+    states, draws, chance = weights.shape[1], (task.sweeps, *task.parents.shape[:2]), task.steps.chance
+    kinds, own_states = (
+        task.steps.kinds(task.targets, states),
+        np.arange(table.shape[1], dtype=np.int32) // states % states,
     )
-    own_states = np.arange(table.shape[1], dtype=np.int32) // states % states
     logarithms = np.ascontiguousarray(np.log(table).transpose(1, 2, 0))
-    tables = Tables(table, logarithms, slopes, np.ascontiguousarray(acts, np.int32), strides, own_states)
+    tables = Tables(table, logarithms, slopes, _acting(table, states, strides), strides, own_states)
     out = Output(
         np.zeros((task.sweeps, *task.parents.shape), np.int32),
         np.zeros((*draws, states)),
@@ -64,11 +56,26 @@ def run_chains(
         np.zeros(weights.shape),
         np.zeros((*draws[1:], task.odds.shape[1])),
     )
-    slots = Slots(task.odds, task.fixed, task.parents.copy(), task.own.copy(), task.sweeps, task.burn)
     jumps = min(_MOST_JUMPS, len(chance) // _ROWS_PER_JUMP) * (len(table) > 1)
     leads = _leads(chance, kinds, task.odds, states) if jumps else task.odds
-    _run(tables, weights, chance, kinds, slots, leads, jumps, out, random)
+    _run(tables, weights, _sources(task.steps.by_source), kinds, Slots.of(task), leads, jumps, out, random)
     return out
+
+
+def _acting(table: Floats, states: int, strides: Ints) -> Ints:
+    """Say, by variant, own state and label, whether one more active parent changes any probability."""
+    side = round(table.shape[-1] ** (1 / len(strides)))
+    grid = table.reshape(len(table), 2, states, states, *[side] * len(strides)).swapaxes(1, 2)
+    changes = [np.diff(grid, axis=axis).reshape(len(table), states, -1).any(-1) for axis in range(4, grid.ndim)]
+    return np.stack(changes, -1).astype(np.int32)
+
+
+def _sources(chance: Singles) -> Sources:
+    species, rows = chance.shape
+    padded = np.zeros((-(-species // WIDTH) * WIDTH, rows), np.float32)
+    padded[:species] = chance
+    tiles = padded.reshape(-1, WIDTH, rows).transpose(0, 2, 1).copy()
+    return Sources(chance, tiles, ((chance > 0) & (chance < 1)).any(1).astype(np.int32))
 
 
 def _leads(chance: Floats, kinds: Ints, odds: Floats, states: int) -> Floats:
@@ -86,7 +93,7 @@ def _leads(chance: Floats, kinds: Ints, odds: Floats, states: int) -> Floats:
 def _run(
     tables: Tables,
     weights: Floats,
-    chance: Floats,
+    sources: Sources,
     kinds: Ints,
     slots: Slots,
     leads: Floats,
@@ -95,199 +102,135 @@ def _run(
     random: np.random.Generator,
 ) -> None:
     chains, targets, cap = slots.parents.shape
-    (rows, species), size = chance.shape, slots.odds.shape[1]
-    cells, held = np.zeros(rows, np.int32), np.zeros((cap, rows), np.int32)
-    tally = np.zeros(tables.logarithms.shape[:2], np.int32)
-    drawn, logs, variants = np.zeros(size), np.zeros(size), np.zeros(weights.shape[1:])
-    for run in range(targets * chains):
-        target, chain = run // chains, run % chains
-        parents, own, kind = slots.parents[chain, target], slots.own[chain, target], kinds[target]
-        cells[:], held[:] = 0, 0
-        for slot in range(2 * cap):  # twice, so that each missing state is drawn knowing all the others
-            _lift(cells, held[slot % cap])
-            _place(tables, chance, kind, own, parents[slot % cap], cells, held[slot % cap], random)
-        for sweep in range(-slots.burn, slots.sweeps):
-            free = cap - slots.fixed[target]
-            for _ in range(jumps * (free > 0)):
-                slot = cap - 1 - int(random.random() * free)
-                odds, prior = slots.odds[target], weights[target]
-                _jump(tables, chance, kind, prior, odds, leads[target], parents, slot, cells, held[slot], random)
-            _tally(kind, cells, tally)
-            _weigh_variants(tables, tally, weights[target], variants)
-            for state in range(len(own)):
-                choice = pick(variants[state], random.random())
-                own[state] = choice if choice >= 0 else own[state]
-            if sweep >= 0:
-                _record(tables, tally, variants, parents, own, out, sweep, chain, target)
-            stale = True
-            for slot in range(cap):
-                _lift(cells, held[slot])
-                if slot >= slots.fixed[target]:
-                    if stale or parents[slot] >= 0:  # empty slots in a row all face the same choice
-                        _weigh_parents(tables, chance, kind, own, cells, slots.odds[target], parents, slot, drawn, logs)
-                    parents[slot] = pick(drawn, random.random())
-                    stale = parents[slot] >= 0
-                    for label in range(len(tables.strides) * (sweep >= 0)):
-                        share = _acts(tables, own, label) / slots.sweeps
-                        for code in range(label * species, (label + 1) * species):
-                            out.probabilities[chain, target, code] += share * drawn[code]
-                _place(tables, chance, kind, own, parents[slot], cells, held[slot], random)
+    (species, rows), size = sources.chance.shape, slots.odds.shape[1]
+    kind_count, cell_count = tables.logarithms.shape[:2]
+    cells, moved, held = np.zeros(rows, np.int32), np.zeros(rows, np.int32), np.zeros((cap, rows), np.int32)
+    tally, trial_tally = np.zeros((kind_count, cell_count), np.int32), np.zeros((kind_count, cell_count), np.int32)
+    variants, trial_variants = np.zeros(weights.shape[1:]), np.zeros(weights.shape[1:])
+    drawn, powers = np.zeros(size), np.zeros(size, np.int32)
+    for target in range(targets):
+        kind, odds, prior, lead, fixed = (
+            kinds[target],
+            slots.odds[target],
+            weights[target],
+            leads[target],
+            slots.fixed[target],
+        )
+        evidence = gather_evidence(tables, sources.tiles, kind, prior)
+        for chain in range(chains):
+            parents, own = slots.parents[chain, target], slots.own[chain, target]
+            cells.fill(0)
+            held.fill(0)
+            for slot in range(2 * cap):  # twice, so that each missing state is drawn knowing all the others
+                _lift(cells, held, slot % cap)
+                _place(tables, sources, kind, own, parents[slot % cap], cells, held, slot % cap, random)
+            for sweep in range(-slots.burn, slots.sweeps):
+                here = weigh_variants(tables, kind, cells, prior, tally, variants)
+                for _ in range(jumps * (fixed < cap)):
+                    slot = cap - 1 - int(random.random() * (cap - fixed))
+                    new, ratio = _jump(
+                        tables.strides, sources, odds, lead, parents, slot, cells, held, moved, drawn, random
+                    )
+                    if ratio:
+                        there = weigh_variants(tables, kind, moved, prior, trial_tally, trial_variants)
+                        if np.log(random.random() / ratio) < there - here:
+                            tally, trial_tally, variants, trial_variants = trial_tally, tally, trial_variants, variants
+                            parents[slot], here = new, there
+                            for row in range(rows):
+                                held[slot, row] += moved[row] - cells[row]
+                                cells[row] = moved[row]
+                for state in range(len(own)):
+                    choice = pick(variants[state], random.random())
+                    own[state] = choice if choice >= 0 else own[state]
+                if sweep >= 0:
+                    _record(tables, tally, variants, parents, own, out, sweep, chain, target)
+                for place in range(len(evidence.rows) * (fixed < cap)):
+                    happened = np.uint32(kind[np.uint32(evidence.rows[place])])
+                    variant = int(own[np.uint32(tables.own_states[happened])])
+                    evidence.tables[place] = (variant * kind_count + happened) * cell_count
+                stale = True
+                for slot in range(cap):
+                    if parents[slot] >= 0:
+                        _lift(cells, held, slot)
+                    if slot >= fixed:
+                        if stale or parents[slot] >= 0:  # empty slots in a row all face the same choice
+                            weigh_parents(tables, evidence, own, cells, odds, parents, slot, drawn, powers)
+                        parents[slot] = pick(drawn, random.random())
+                        stale = parents[slot] >= 0
+                        for label in range(len(tables.strides) * (sweep >= 0)):
+                            share = acts(tables, own, label) / slots.sweeps
+                            for code in range(np.uint64(label * species), np.uint64((label + 1) * species)):
+                                out.probabilities[chain, target, code] += share * drawn[code]
+                    _place(tables, sources, kind, own, parents[slot], cells, held, slot, random)
 
 
-@kernel
+@inner_kernel
 def _jump(
-    tables: Tables,
-    chance: Floats,
-    kinds: Ints,
-    prior: Floats,
+    strides: Ints,
+    sources: Sources,
     odds: Floats,
     leads: Floats,
     parents: Ints,
     slot: int,
     cells: Ints,
     held: Ints,
+    moved: Ints,
+    allowed: Floats,
     random: np.random.Generator,
-) -> None:
-    """Propose another parent for a slot, and accept it by the likelihood summed over all variants.
+) -> tuple[int, float]:
+    """Propose another parent for a slot, to be judged by the likelihood summed over all variants.
 
     Long series pin the own parameters to the present parents, and then no Gibbs step can change either alone.
+    Write the cells with that parent. Return it, and the ratio of the priors over that of the proposals: 0 for no move.
     """
-    old, new, allowed = parents[slot], pick(leads, random.random()), odds.copy()
-    empty = open_slot(allowed, parents, slot, chance.shape[1]) / _VACATE
+    old, new, species = parents[slot], pick(leads, random.random()), len(sources.chance)
+    for code in range(len(odds)):
+        allowed[code] = odds[code]
+    empty = open_slot(allowed, parents, slot, species) / _VACATE
     ratio = (allowed[new] / leads[new] if new >= 0 else empty) / (allowed[old] / leads[old] if old >= 0 else empty)
-    if new == old or ratio == 0:
-        return
-    moved, tally, variants = cells.copy(), np.zeros(tables.logarithms.shape[:2], np.int32), np.zeros(prior.shape)
+    source, stride = np.uint64(new % species), strides[new // species] * (new >= 0)
     for row in range(len(cells)):
-        moved[row] -= held[row]
-        active = chance[row, new % chance.shape[1]] * (new >= 0)
-        if active == 1 or (active > 0 and random.random() < active):
-            moved[row] += tables.strides[new // chance.shape[1]]
-    _tally(kinds, cells, tally)
-    here = _weigh_variants(tables, tally, prior, variants)
-    _tally(kinds, moved, tally)
-    if np.log(random.random() / ratio) < _weigh_variants(tables, tally, prior, variants) - here:
-        parents[slot] = new
-        for row in range(len(cells)):
-            held[row] += moved[row] - cells[row]
-            cells[row] = moved[row]
+        moved[row] = cells[row] - held[slot, row] + stride * (sources.chance[source, row] == 1)
+    for row in range(len(cells) * sources.unsure[source]):
+        if 0 < sources.chance[source, row] < 1:
+            moved[row] += stride * (random.random() < sources.chance[source, row])
+    return new, ratio if new != old else 0.0
 
 
 @kernel
-def _acts(tables: Tables, own: Floats, label: int) -> int:
-    """A parent that changes nothing under the present own parameters is no edge."""
-    acts = 0
-    for kind in range(len(tables.own_states)):
-        acts |= tables.acts[int(own[tables.own_states[kind]]), kind, label]
-    return acts
-
-
-@kernel
-def _lift(cells: Ints, held: Ints) -> None:
+def _lift(cells: Ints, held: Ints, slot: int) -> None:
     for row in range(len(cells)):
-        cells[row] -= held[row]
-        held[row] = 0
+        cells[row] -= held[np.uint64(slot), row]
+        held[np.uint64(slot), row] = 0
 
 
-@kernel
+@inner_kernel
 def _place(
     tables: Tables,
-    chance: Floats,
+    sources: Sources,
     kinds: Ints,
     own: Floats,
     code: int,
     cells: Ints,
     held: Ints,
+    slot: int,
     random: np.random.Generator,
 ) -> None:
+    """Put a parent in an empty slot, and draw its missing states given what happened next."""
     if code < 0:
         return
-    table, source, stride = tables.probabilities, code % chance.shape[1], tables.strides[code // chance.shape[1]]
+    table, species, at = tables.probabilities, len(sources.chance), np.uint64(slot)
+    source, stride = np.uint64(code % species), tables.strides[code // species]
     for row in range(len(cells)):
-        kind, active = kinds[row], chance[row, source]
+        held[at, row] = stride * (sources.chance[source, row] == 1)
+    for row in range(len(cells) * sources.unsure[source]):
+        kind, active = kinds[row], sources.chance[source, row]
         if 0 < active < 1 and kind >= 0:
             variant = int(own[tables.own_states[kind]])
-            on, off = (
-                active * table[variant, kind, cells[row] + stride],
-                (1 - active) * table[variant, kind, cells[row]],
-            )
-            active = 1.0 * (random.random() * (on + off) < on)
-        held[row] = stride * (active == 1)
-        cells[row] += held[row]
-
-
-@kernel
-def _weigh_parents(
-    tables: Tables,
-    chance: Floats,
-    kinds: Ints,
-    own: Floats,
-    cells: Ints,
-    odds: Floats,
-    parents: Ints,
-    slot: int,
-    weights: Floats,
-    logs: Floats,
-) -> None:
-    """Write each candidate's chance of filling an empty slot. Likelihood ratios multiply until they may overflow."""
-    table, species, reach, spilled = tables.probabilities, chance.shape[1], 1.0, False
-    for code in range(len(odds)):
-        weights[code], logs[code] = odds[code], 0
-    empty = 1.0 * open_slot(weights, parents, slot, species)
+            on = active * table[variant, kind, cells[row] + stride]
+            held[at, row] = stride * (random.random() * (on + (1 - active) * table[variant, kind, cells[row]]) < on)
     for row in range(len(cells)):
-        kind = kinds[row]
-        if kind < 0:
-            continue
-        variant, widest = int(own[tables.own_states[kind]]), 1.0
-        for label in range(len(tables.strides)):
-            if tables.acts[variant, kind, label]:
-                ratio = table[variant, kind, cells[row] + tables.strides[label]] / table[variant, kind, cells[row]]
-                widest, first = max(widest, ratio, 1 / ratio), np.uint64(label * species)
-                for source in range(np.uint64(species)):
-                    weights[first + source] *= 1 + chance[row, source] * (ratio - 1)
-        reach *= widest
-        if reach > _HUGE:
-            reach, spilled = 1.0, True
-            for code in range(len(weights)):
-                logs[code] += np.log(weights[code])
-                weights[code] = 1
-    if spilled:
-        top = 0.0
-        for code in range(len(weights)):
-            top = max(top, logs[code])
-        for code in range(len(weights)):
-            weights[code] *= np.exp(logs[code] - top)
-        empty *= np.exp(-top)
-    normalise(weights, empty)
-
-
-@kernel
-def _tally(kinds: Ints, cells: Ints, tally: Ints) -> None:
-    tally[:] = 0
-    for row in range(len(cells)):
-        if kinds[row] >= 0:
-            tally[kinds[row], cells[row]] += 1
-
-
-@kernel
-def _weigh_variants(tables: Tables, tally: Ints, prior: Floats, posterior: Floats) -> float:
-    """Write each variant's probability, by own state. Return the log-likelihood, summed over them all."""
-    posterior[:], evidence = 0, 0.0
-    for kind in range(tally.shape[0]):
-        state = tables.own_states[kind]
-        for cell in range(tally.shape[1]):
-            count = tally[kind, cell]
-            if count:
-                for variant in range(prior.shape[1]):
-                    posterior[state, variant] += count * tables.logarithms[kind, cell, variant]
-    for state in range(len(prior)):
-        top = -np.inf
-        for variant in range(prior.shape[1]):
-            top = max(top, posterior[state, variant]) if prior[state, variant] > 0 else top
-        for variant in range(prior.shape[1]):
-            posterior[state, variant] = prior[state, variant] * exp(posterior[state, variant] - top)
-        evidence += top + np.log(normalise(posterior[state], 0.0))
-    return evidence
+        cells[row] += held[at, row]
 
 
 @kernel

@@ -1,14 +1,15 @@
 """The few numbers that all species share, and how they are estimated: Fisher scoring on the log-odds of each range."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from lacis.arrays import Floats
 from lacis.ldbn.result import LdbnParameter
 
-Values = Mapping[str, float]
+Values = Mapping[str, Any]  # numbers, or arrays of them that broadcast
 
 _NUDGE = 1e-6
 _MOST_MISSING = 0.97  # the share of information that an unknown network may cost; beyond it, the estimate is noise
@@ -34,23 +35,14 @@ class Scale:
     def point(self, values: Floats) -> Floats:
         return np.asarray(np.log((values - self._low) / (self._high - values)))
 
-    def values(self, point: Floats) -> dict[str, float]:
-        return dict(
-            zip(self.names, (self._low + (self._high - self._low) / (1 + np.exp(-point))).tolist(), strict=True)
-        )
+    def values(self, point: Floats) -> dict[str, Any]:
+        """Given several points, along leading axes, each value is an array."""
+        values = self._low + (self._high - self._low) / (1 + np.exp(-point))
+        return dict(zip(self.names, values.tolist() if point.ndim == 1 else np.moveaxis(values, -1, 0), strict=True))
 
     def stretch(self, point: Floats) -> Floats:
         """Return each value's derivative in its own coordinate."""
         return np.asarray((self._high - self._low) / (2 + 2 * np.cosh(point)))
-
-    def slopes(self, function: Callable[[Values], Floats], point: Floats) -> tuple[Floats, Floats]:
-        """Return a positive function of the values, and the derivatives of its logarithm along a last axis."""
-        at = function(self.values(point))
-        slopes = np.zeros((*at.shape, len(point)))
-        per_nudge = 1 / (_NUDGE * np.maximum(at, 1e-300))
-        for index, nudge in enumerate(_NUDGE * np.eye(len(point))):
-            slopes[..., index] = (function(self.values(point + nudge)) - at) * per_nudge
-        return at, slopes
 
     def step(self, point: Floats, gradient: Floats, information: Floats, stride: float) -> Floats:
         pull = gradient - self._precision * (point - self.start)
@@ -70,3 +62,17 @@ class Scale:
             else LdbnParameter(name=name, value=values[name])
             for name, informed in zip(self.names, complete.diagonal() > 1e-9, strict=True)
         )
+
+
+def nudged(point: Floats) -> Floats:
+    """Return a point, and below it that point moved a little along each axis."""
+    return np.asarray(point + _NUDGE * np.eye(len(point) + 1, len(point), -1))
+
+
+def log_slopes(results: Sequence[Floats] | Floats) -> tuple[Floats, Floats]:
+    """From a positive function at `nudged` points, return it and, along a last axis, its logarithm's derivatives."""
+    at = results[0]
+    slopes, per_nudge = np.empty((*at.shape, len(results) - 1)), 1 / (_NUDGE * np.maximum(at, 1e-300))
+    for axis, moved in enumerate(results[1:]):
+        slopes[..., axis] = (moved - at) * per_nudge
+    return at, slopes

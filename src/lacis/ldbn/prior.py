@@ -5,12 +5,13 @@ Pairs are independent, given that no species has more parents than the cap.
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import product
 
 import numpy as np
 
 from lacis.arrays import Floats, Ints
-from lacis.ldbn.parameters import Parameter, Scale, Values
+from lacis.ldbn.parameters import Parameter, Scale, Values, log_slopes, nudged
 
 # When most species fill the parent cap, the likeliest rate tends to 1, and any edge would pay for itself.
 _RATE = (0, 1 / 3)
@@ -24,13 +25,17 @@ class Prior(ABC):
     blocks: Ints  # of each species
     parameters: tuple[Parameter, ...]
 
+    @cached_property
+    def scale(self) -> Scale:
+        return Scale(self.parameters)
+
     @abstractmethod
     def odds(self, values: Values) -> Floats:
-        """Return the odds by the target's block, the label and the source's block."""
+        """Return the odds by the target's block, the label and the source's block, after any axes of the values."""
 
     def slopes(self, point: Floats) -> tuple[Floats, Floats]:
         """Return the odds, and the derivatives of their logarithms along a last axis."""
-        return Scale(self.parameters).slopes(self.odds, point)
+        return log_slopes(self.odds(self.scale.values(nudged(point)[:, None, None])))
 
 
 class TrophicPrior(Prior):
@@ -49,7 +54,7 @@ class TrophicPrior(Prior):
         unknown = np.isnan(self._climb)
         minus = np.where(unknown, minus_rate, np.where(self._climb < 0, down, other))  # given no +
         plus = np.where(unknown, plus_rate / (1 - plus_rate), self._plus_odds(values))
-        return np.asarray(np.stack([plus, minus], axis=1) / (1 - minus[:, None]))
+        return np.asarray(np.stack(np.broadcast_arrays(plus, minus), axis=-2) / (1 - minus[..., None, :]))
 
     def _feeding(self, levels: int) -> tuple[Parameter, ...]:
         return (Parameter("alpha", (0, 50), 1),) * (levels > 1)
@@ -95,9 +100,8 @@ class BlockPrior(Prior):
 
     def slopes(self, point: Floats) -> tuple[Floats, Floats]:
         """Each of up to hundreds of rates moves its own odds alone."""
-        scale = Scale(self.parameters)
-        odds = self.odds(scale.values(point))
-        return odds, np.diag(scale.stretch(point) * ((1 + odds) ** 2 / odds).ravel()).reshape(*self._shape, -1)
+        odds = self.odds(self.scale.values(point))
+        return odds, np.diag(self.scale.stretch(point) * ((1 + odds) ** 2 / odds).ravel()).reshape(*self._shape, -1)
 
 
 class FixedPrior(Prior):

@@ -99,17 +99,17 @@ class Problem:
         With no edges `shared` has no cause of death, and anything would beat it. So it must beat `contact` instead.
         """
         kind = Contact if isinstance(self.model, Shared) else type(self.model)
-        model = kind(replace(self.model.setting, levels=np.zeros(len(self.species))))
-        nothing = Knowledge(np.full_like(self.knowledge.required, -1), self.knowledge.edges[:0], np.zeros(0))
+        model = kind(replace(self.model.setting, levels=np.zeros(len(self.species)), max_parents=1))
+        nothing = Knowledge(np.full((len(self.species), 1), -1, np.int32), self.knowledge.edges[:0], np.zeros(0))
         return type(self)(self.steps, model, flat_prior(len(self.species)), nothing, np.zeros_like(self.linked))
 
     def odds(self, by_block: Floats, targets: Ints, given: Floats | None = None) -> Floats:
         """Return the prior odds by target, label and source. Targets are in rising order."""
         blocks, edges = self.prior.blocks, self.knowledge.edges
         odds = by_block[blocks[targets]].take(blocks, axis=2) * (self.linked[targets, None, None] & self.linked)
-        inside = np.isin(edges[:, 0], targets)
-        known = self.knowledge.odds if given is None else given
-        odds[np.searchsorted(targets, edges[inside, 0]), edges[inside, 1], edges[inside, 2]] = known[inside]
+        if len(edges):
+            inside, known = np.isin(edges[:, 0], targets), self.knowledge.odds if given is None else given
+            odds[np.searchsorted(targets, edges[inside, 0]), edges[inside, 1], edges[inside, 2]] = known[inside]
         odds[np.arange(len(targets)), :, targets] = 0
         return np.asarray(odds)
 

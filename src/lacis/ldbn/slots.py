@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from lacis.arrays import Floats, Ints
 from lacis.compiled import kernel
+from lacis.ldbn.models.base import Task
 
 
 class Slots(NamedTuple):
@@ -15,6 +16,11 @@ class Slots(NamedTuple):
     own: Floats
     sweeps: int
     burn: int
+
+    @classmethod
+    def of(cls, task: Task) -> "Slots":
+        """The kernels move the chains in place."""
+        return cls(task.odds, task.fixed, task.parents.copy(), task.own.copy(), task.sweeps, task.burn)
 
 
 @kernel
@@ -52,13 +58,3 @@ def pick(probabilities: Floats, uniform: float) -> int:
         if uniform < 0:
             return index
     return -1
-
-
-@kernel
-def exp(power: float) -> float:
-    """An exponential that vectorises, for powers within ±40. It is right to about 1e-8 there, and clipped beyond."""
-    x = min(max(power, -40.0), 40.0) * (1 / 256)
-    y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24 + x * (1 / 120 + x * (1 / 720 + x * (1 / 5040)))))))
-    for _ in range(8):
-        y *= y
-    return float(y)

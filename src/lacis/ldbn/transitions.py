@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from lacis.arrays import Bools, Floats, Ints
+from lacis.arrays import Bools, Floats, Ints, Singles
 from lacis.data.survey import Survey
 from lacis.errors import InputError
 from lacis.ldbn.options import Threshold
@@ -71,6 +72,11 @@ class Transitions:
 
     def __len__(self) -> int:
         return len(self.before)
+
+    @cached_property
+    def by_source(self) -> Singles:
+        """`chance` as the samplers read it: species by transitions."""
+        return self.chance.T.astype(np.float32, order="C")
 
     def kinds(self, targets: Ints, states: int) -> Ints:
         """Return (protection, own, next) as a flat index, by target and transition; MISSING where it is dropped."""

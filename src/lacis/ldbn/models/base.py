@@ -117,13 +117,13 @@ def floored(probabilities: Floats, states: int) -> Floats:
     return FLOOR + (1 - FLOOR * states) * probabilities
 
 
-def active_parents(parents: Ints, now: States) -> States:
-    """Return, by slot, draw, row and species, 1 where the slot holds a parent that is active."""
-    slots = np.moveaxis(parents, -1, 0)[:, :, None]
-    return np.asarray((np.take_along_axis(now[None], slots % now.shape[-1], -1) == ACTIVE) & (slots >= 0), np.int8)
+def parent_sums(parents: Ints, weights: Indices, now: States) -> Ints:
+    """Return, by draw, row and species, the summed weights of the slots that hold an active parent.
 
-
-def parent_counts(parents: Ints, now: States, labels: int) -> list[Ints]:
-    """Return, for each label, N_l by draw, row and species."""
-    active, labelled = active_parents(parents, now), np.moveaxis(parents, -1, 0)[:, :, None] // now.shape[-1]
-    return [(active * (labelled == label)).sum(0, dtype=np.int32) for label in range(labels)]
+    `weights` broadcast against `parents`. Rows lie along the last axis in memory, so a parent's states are one run.
+    """
+    active, draws = (now == ACTIVE).transpose(0, 2, 1).astype(np.int16, order="C"), np.arange(len(parents))[:, None]
+    sums = np.zeros((len(parents), *active.shape[1:]), np.int16)
+    for codes, weight in zip(parents.T, (weights * (parents >= 0)).astype(np.int16).T, strict=True):
+        sums += active[draws, codes.T % now.shape[-1]] * weight.T[..., None]
+    return sums.transpose(0, 2, 1).astype(np.int32, order="C")

@@ -8,7 +8,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.baselines import terms
-from lacis.ldbn.models.base import Choice, Model, Run, Setting, Task, floored, parent_counts
+from lacis.ldbn.models.base import Choice, Model, Run, Setting, Task, floored, parent_sums
 from lacis.ldbn.parameters import Parameter, Values
 from lacis.ldbn.program import Effort, Parents, Program, Restored
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
@@ -43,15 +43,14 @@ class Logistic(Model):
         return own
 
     def run(self, task: Task, random: np.random.Generator) -> Run:
-        from lacis.ldbn.metropolis import Design, run_chains
+        from lacis.ldbn.metropolis import run_chains
+        from lacis.ldbn.regression import Design
 
         values, steps = self.scale.values(task.point), task.steps
         means = np.array([values.get(f"{name}_mean", 0) for name in self._names], float)
         spreads = np.array([values[f"{name}_sd"] for name in self._names])
         design = Design(*self._design(steps.at), self._starts, means, spreads**-2, _strengths(values))
-        parents, own, pulls, curvature, probabilities = run_chains(
-            design, steps.chance, steps.kinds(task.targets, 2), task, random
-        )
+        parents, own, pulls, curvature, probabilities = run_chains(design, task, random)
         # Each own parameter informs the mean and the standard deviation of its normal prior.
         standard = (own - means) / spreads
         of_mean, of_spread = (
@@ -66,10 +65,9 @@ class Logistic(Model):
         return Run(parents, own, scores * stretch, information, np.zeros(1), own.mean((0, 1)), probabilities)
 
     def forecast(self, values: Values, parents: Ints, own: Floats, now: States, at: Circumstances) -> Floats:
-        odds = self._baseline(own, now, at)
-        for strengths, count in zip(_strengths(values), parent_counts(parents, now, 2), strict=True):
-            odds += strengths[now] * count
-        present = _probability(odds)
+        size = self.setting.max_parents + 1
+        cells = parent_sums(parents, np.where(parents < now.shape[-1], size, 1), now) + now * np.int32(size**2)
+        present = _probability(self._baseline(own, now, at) + self._effects(values).take(cells))
         return np.stack([1 - present, present], axis=-1)
 
     def restore(
@@ -85,10 +83,13 @@ class Logistic(Model):
         before, after = steps.before[rows, choice.target], steps.after[rows, choice.target]
         baseline = self._baseline(own[None, None], before[None, :, None], steps.at[rows])[0, :, 0]
         _, first, kinds = np.unique(baseline + 1j * (2 * before + after), return_index=True, return_inverse=True)
-        counts = np.indices((self.setting.max_parents + 1,) * 2)
-        odds = baseline[first, None, None] + np.tensordot(_strengths(values).T[before[first]], counts, 1)
+        odds = baseline[first, None, None] + self._effects(values)[before[first]]
         tables = np.log(_probability(odds * (2 * after[first, None, None] - 1)))
         return choice.program(tables, kinds, steps.chance[rows])
+
+    def _effects(self, values: Values) -> Floats:
+        """Return `w₊ N₊ - w₋ N₋`, by own state, N₊ and N₋."""
+        return np.tensordot(_strengths(values).T, np.indices((self.setting.max_parents + 1,) * 2), 1)
 
     def _design(self, at: Circumstances) -> tuple[Ints, Floats]:
         """Return, by term and row, the own parameter that it uses and its weight. The intercepts come first."""
@@ -98,11 +99,9 @@ class Logistic(Model):
 
     def _baseline(self, own: Floats, now: States, at: Circumstances) -> Floats:
         columns, weights = self._design(at)
-        by_column = own.transpose(0, 2, 1)
-        odds = np.where(now == 0, by_column[:, :1], by_column[:, 1:2])
-        for used, weight in zip(columns[1:], weights[1:], strict=True):
-            odds += by_column[:, used] * weight[:, None]
-        return odds
+        design, by_column = np.zeros((len(at.sites), own.shape[-1])), own.transpose(0, 2, 1)
+        design[np.arange(len(design)), columns[1:]] = weights[1:]
+        return np.asarray(np.where(now == 0, by_column[:, :1], by_column[:, 1:2]) + design @ by_column)
 
 
 def _strengths(values: Values) -> Floats:

@@ -9,8 +9,8 @@ from dataclasses import replace
 import numpy as np
 
 from lacis.arrays import Floats, Ints
-from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_counts
-from lacis.ldbn.parameters import Values
+from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_sums
+from lacis.ldbn.parameters import Values, log_slopes, nudged
 from lacis.ldbn.program import Effort, Parents, Program, Restored
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
 
@@ -41,30 +41,21 @@ class TableModel(Model):
     def run(self, task: Task, random: np.random.Generator) -> Run:
         from lacis.ldbn.gibbs import run_chains
 
-        table, slopes = self.scale.slopes(self.table, task.point)
+        table, slopes = log_slopes([self.table(self.scale.values(point)) for point in nudged(task.point)])
         groups, variants = self.groups()[task.targets], len(table)
         parents, own, scores, information, shares, probabilities = run_chains(
-            table,
-            slopes,
-            task.mixture[groups],
-            self._strides(),
-            task.steps.chance,
-            task.steps.kinds(task.targets, self.states),
-            task,
-            random,
+            table, slopes, task.mixture[groups], self._strides(), task, random
         )
         usage = np.zeros((len(task.mixture), self.states, variants))
         np.add.at(usage, groups, shares)
         return Run(parents, own, scores, information, usage, shares.argmax(-1).astype(float), probabilities)
 
     def forecast(self, values: Values, parents: Ints, own: Floats, now: States, at: Circumstances) -> Floats:
-        counts = parent_counts(parents, now, len(self.setting.labels))
-        cells = sum(stride * count for stride, count in zip(self._strides(), counts, strict=True))
-        variants = np.take_along_axis(own.astype(int)[:, None], now[..., None], -1)[..., 0]
-        table = self.table(values)
-        return table.reshape(len(table), 2, self.states, self.states, -1)[
-            variants, at.protected[:, None], now, :, cells
-        ]
+        table, by_state = self.table(values), own.astype(np.int32).transpose(2, 0, 1)[:, :, None]
+        table = table.reshape(len(table), 2, self.states, self.states, -1).swapaxes(3, 4)
+        entries = ((np.choose(now, by_state) * 2 + at.protected[:, None]) * self.states + now) * table.shape[3]
+        entries += parent_sums(parents, self._strides()[parents // now.shape[-1]], now)
+        return table.reshape(-1, self.states).take(entries, axis=0)
 
     def restore(
         self, steps: Transitions, values: Values, own: Floats, choice: Choice, previous: Parents, effort: Effort

@@ -11,7 +11,7 @@ from math import comb
 import numpy as np
 
 from lacis.arrays import Floats, Ints
-from lacis.ldbn.models.base import Choice, Model, Run, Task, active_parents, floored
+from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_sums
 from lacis.ldbn.parameters import Values
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
@@ -61,7 +61,7 @@ class Tabular(Model):
 
     def forecast(self, values: Values, parents: Ints, own: Floats, now: States, at: Circumstances) -> Floats:
         slots = parents.shape[-1]
-        bits = np.tensordot(1 << np.arange(slots), active_parents(parents, now), 1)
+        bits = parent_sums(parents, 1 << np.arange(slots), now)
         configurations = ((2 * at.protected[:, None] + now) << slots) + bits
         present = floored(np.take_along_axis(own[:, None], configurations[..., None], -1), 2)
         return np.concatenate([1 - present, present], axis=-1)
