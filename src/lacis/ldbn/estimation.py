@@ -15,7 +15,6 @@ Stream = tuple[int, ...]  # the job's seed, then what tells one use of it from e
 _UNIT_SECONDS = 0.1
 _UNIT_SPECIES = 50
 _STRIDE = 1.5  # EM steps fall short where the network is in doubt, and any stride below 2 still converges
-_MIXTURE_PRIOR = 2.0  # the species that the first mixture counts for
 
 
 @dataclass(frozen=True)
@@ -93,13 +92,12 @@ def estimate(
     problem: Problem, fit: Fit, rounds: int, sweeps: int, stream: Stream, *, frozen: bool = False
 ) -> Plan[Fit]:
     """The parameters that come back are the mean over the last third of the rounds, which damps their noise."""
-    points, first = [], problem.model.mixture()
+    points = []
     for number in range(rounds if problem.scale.names else 0):
         progress = yield from advance(problem, fit, sweeps, 1, (*stream, number), frozen=frozen)
         seconds = 5e-4 + 1e-7 * len(problem.species) ** 2
         point = yield from one(unit(seconds, _step, problem, fit.point, progress, 1 if frozen else _STRIDE))
-        mixture = progress.usage + _MIXTURE_PRIOR * first
-        fit = Fit(point, mixture / mixture.sum(-1, keepdims=True), progress.parents[-1], progress.own)
+        fit = Fit(point, problem.model.next_mixture(progress.usage), progress.parents[-1], progress.own)
         points.append(point)
     return replace(fit, point=np.mean(points[2 * rounds // 3 :], axis=0)) if points else fit
 

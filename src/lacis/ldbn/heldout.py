@@ -23,7 +23,7 @@ _SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer o
 _SIGNIFICANT = 1.645  # standard errors
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
-_ROUNDS = 7
+_ROUNDS, _BASELINE_ROUNDS = 5, 3  # of EM, with edges and without
 _DRAWS = 48
 
 
@@ -77,7 +77,7 @@ def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges:
             )
         else:
             problem = problem if edges else problem.without_edges()
-            fit = yield from warm_fit(problem, 2, _ROUNDS if edges else _ROUNDS // 2, 3, (*own_stream, 0))
+            fit = yield from warm_fit(problem, 2, _ROUNDS if edges else _BASELINE_ROUNDS, 3, (*own_stream, 0))
             drawn = yield from wave(
                 problem, fit, problem.species, _DRAWS // 2, _DRAWS // 2, (*own_stream, 1), lean=True
             )

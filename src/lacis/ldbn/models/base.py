@@ -19,6 +19,7 @@ from lacis.ldbn.transitions import ACTIVE, Circumstances, Indices, States, Trans
 FLOOR = 1e-6  # the least probability of any step, so that one odd survey cannot veto a network
 PLUS = 0
 UNIT = (0, 1)
+FIRST_WEIGHT = 2.0  # the species that a mixture's first weights count for
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,10 @@ class Model(ABC):
         """Return the prior weights of the own parameters, where they lie on a grid along the last axis."""
         return np.ones(1)
 
+    def next_mixture(self, usage: Floats) -> Floats:
+        """Return those weights as EM learns them, given the expected number of species with each value."""
+        return normalised(usage + FIRST_WEIGHT * self.mixture())
+
     @abstractmethod
     def first_own(self, steps: Transitions) -> Floats:
         """Return, by species, own parameters to start from."""
@@ -111,6 +116,10 @@ class Choice:
         """A parent that was not surveyed is taken in its likelier state."""
         active = np.ascontiguousarray(chance.T > 0.5)
         return Program(tables, kinds.astype(np.int32), active, self.costs, self.constant, self.required)
+
+
+def normalised(weights: Floats) -> Floats:
+    return np.asarray(weights / weights.sum(-1, keepdims=True))
 
 
 def floored(probabilities: Floats, states: int) -> Floats:
