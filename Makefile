@@ -28,6 +28,5 @@ stubs: setup
 setup:
 	@PYTHON="$(PYTHON)" sh deploy/setup.sh
 
-# Compiled kernels too: one is not recompiled when a kernel that it calls, in another file, changes.
 clean:
 	find src services workers tests -name __pycache__ -prune -exec rm -rf {} +

@@ -9,6 +9,8 @@ import numba
 from numba.core import event
 from numba.core.codegen import CPUCodeLibrary
 
+from lacis.version import imported_source_digest
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # This much of fast math is enough for sums to vectorise, while infinities and NaN keep their meaning.
@@ -16,13 +18,19 @@ _OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"
 
 
 def kernel(function: F) -> F:
-    """Compile a function. Its cache goes stale only with its own file: `make clean` after editing a callee."""
-    return cast("F", numba.njit(**_OPTIONS)(function))
+    return _compiled(function)
 
 
 def inner_kernel(function: F) -> F:
     """Compile a function that makes no array, and so need not count references to those that it is given."""
-    return cast("F", numba.njit(**_OPTIONS, _nrt=False)(function))
+    return _compiled(function, _nrt=False)
+
+
+def _compiled(function: F, **options: bool) -> F:
+    """Numba watches a kernel's own file alone, and would keep a stale copy of whatever that takes from others."""
+    dispatcher = numba.njit(**_OPTIONS, **options)(function)
+    dispatcher._cache._cache_file._version += imported_source_digest(function.__module__)
+    return cast("F", dispatcher)
 
 
 @cache

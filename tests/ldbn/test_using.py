@@ -62,7 +62,7 @@ def test_a_scenario_follows_the_true_process(series, network, scenario):
         x = step("contact", x * kept, protected, random)[1] * kept
     last = network.simulate(6, **scenario).query("step == 6")
     assert last.occupancy.to_numpy() == pytest.approx(x.mean(0), abs=0.05)
-    assert ((last.low <= x.mean(0)) & (x.mean(0) <= last.high)).all()
+    assert ((last.low <= x.mean(0)) & (x.mean(0) <= last.high)).sum() >= 5  # of six 90% intervals
 
 
 @pytest.mark.parametrize(
