@@ -66,6 +66,38 @@ def test_arrays_cross_the_wire_as_protobuf_itself_writes_them(size):
     assert np.array_equal(wire.to_fields(message), values)
 
 
+@pytest.mark.parametrize(
+    ("values", "fields"),
+    [
+        ([[0, 255]], {"shape": [1, 2], "uint8s": b"\x00\xff"}),
+        ([256, 65535], {"uint16s": b"\x00\x01\xff\xff"}),
+        ([1, 65536], {"values": [1, 65536]}),
+        ([1, -1], {"values": [1, -1]}),
+        ([], {}),
+    ],
+)
+def test_integers_take_the_narrowest_field_that_holds_them(values, fields):
+    message = arrays_pb2.Ints()
+    wire.fill(message, np.array(values, np.int32), narrow=True)
+    assert message == arrays_pb2.Ints(**fields)
+    assert (wire.to_fields(message).tolist(), wire.to_fields(message).dtype) == (values, np.int32)
+
+
+@pytest.mark.parametrize(
+    ("fields", "words"),
+    [
+        ({"values": [1], "uint8s": b"1"}, "only one of"),
+        ({"uint16s": b"11", "uint8s": b"1"}, "only one of"),
+        ({"uint16s": b"111"}, "whole values"),
+        ({"uint8s": bytes(2**20 + 1)}, "at most 1,048,576"),
+        ({"shape": [2, 2], "uint8s": b"111"}, "ragged"),
+    ],
+)
+def test_narrow_integers_that_do_not_add_up_are_refused(fields, words):
+    with pytest.raises(ValueError, match=words):
+        wire.to_fields(arrays_pb2.Ints(**fields))
+
+
 def records_in(annotation):
     if isinstance(annotation, type) and issubclass(annotation, Record):
         return {annotation}.union(*(records_in(field.annotation) for field in annotation.model_fields.values()))

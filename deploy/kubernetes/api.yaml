@@ -22,7 +22,7 @@ spec:
       securityContext: { runAsNonRoot: true }
       containers:
         - name: api
-          image: lacis:0.1.0
+          image: lacis:0.2.0
           args:
             - serve
             - --listen=0.0.0.0:50051

@@ -14,7 +14,7 @@ spec:
       terminationGracePeriodSeconds: 60
       containers:
         - name: worker
-          image: lacis:0.1.0
+          image: lacis:0.2.0
           args: [worker, --processes=2]
           env:
             - name: REDIS_PASSWORD

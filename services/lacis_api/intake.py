@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from copy import copy
 from typing import Any
 
-from lacis import wire
+from lacis import wire, wire_arrays
 from lacis.errors import InputError
 from lacis.kinds import KINDS, Kind
 from lacis.status import to_status
@@ -41,7 +41,7 @@ def submission(
         getattr(message, kind.input).ParseFromString(catalogue.input(request.input_id))
     for field, limit, size in _sizes(kind, message):
         _check_limit(field, limit, size, settings)
-    resolved = wire.to_message(wire.from_message(kind.job, message))
+    resolved = wire.to_message(wire.from_message(kind.job, message), narrow=True)
     data = getattr(resolved, kind.input).SerializeToString(deterministic=True)
     resolved.ClearField(kind.input)
     rest, input_id = resolved.SerializeToString(deterministic=True), f"{kind.input}-{_hash(data)}"
@@ -77,7 +77,7 @@ def _sizes(kind: Kind, job: Any) -> Iterator[tuple[str, str, int]]:
     if kind.input == "graph":
         nodes, types = job.graph.nodes.count, max(job.options.types, default=1)
         yield "graph.nodes.count", "nodes", nodes
-        yield "graph.sources", "edges", len(job.graph.sources.values)
+        yield "graph.sources", "edges", wire_arrays.size(job.graph.sources)
         yield "options.types", "types", types
         yield "options.types", "memberships", nodes * types
     else:

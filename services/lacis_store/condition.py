@@ -9,8 +9,7 @@ import redis
 from lacis.errors import LacisError
 from lacis_store.connection import Connection, plain_errors
 
-FORMAT = 1
-
+FORMAT = 2
 
 _LATENCY_BUCKETS = {
     "0.01": "10",
@@ -48,10 +47,10 @@ def require_safe(connection: Connection, *, durable: bool) -> None:
                 "this Redis could lose accepted jobs in a crash: set its `appendonly yes` and `appendfsync always`, "
                 "or pass --allow-data-loss"
             )
-        if (stored := client.get("lacis:format")) is None:
+        if (stored := int(client.get("lacis:format") or 0)) > FORMAT:
+            raise LacisError(f"this Redis holds records of format {stored}, from a later lacis: upgrade this one")
+        if stored < FORMAT:  # earlier records are read as they are, but an earlier lacis could not read ours
             client.set("lacis:format", FORMAT)
-        elif int(stored) > FORMAT:
-            raise LacisError(f"this Redis holds records of format {int(stored)}, from a later lacis: upgrade this one")
 
 
 def memory(connection: Connection) -> tuple[int, int]:

@@ -13,6 +13,7 @@ from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 from pydantic.alias_generators import to_snake
 
+from lacis import wire_arrays
 from lacis.errors import InputError
 from lacis.records import Record
 from lacis.v1 import graph_pb2, idtm_pb2, ldbn_pb2, survey_pb2
@@ -24,16 +25,16 @@ MESSAGES: dict[str, Descriptor] = {
     for module in (graph_pb2, survey_pb2, idtm_pb2, ldbn_pb2)
     for name, message in module.DESCRIPTOR.message_types_by_name.items()
 }
-_ARRAYS: dict[str, np.dtype[Any]] = {"lacis.v1.Floats": np.dtype("<f8"), "lacis.v1.Ints": np.dtype("<i4")}
+_Writer = Callable[[Any, Any, bool], None]
 
 
 def message_class(model: type[Record]) -> Any:
     return message_factory.GetMessageClass(MESSAGES[model.__name__])
 
 
-def to_message(record: Record) -> Any:
+def to_message(record: Record, narrow: bool = False) -> Any:
     message = message_class(type(record))()
-    fill(message, record)
+    fill(message, record, narrow)
     return message
 
 
@@ -50,15 +51,15 @@ def from_bytes(model: type[R], data: bytes) -> R:
     return from_message(model, message_class(model).FromString(data))
 
 
-def fill(message: Any, record: Any) -> None:
-    """Copy a record, or an array, into an empty message."""
+def fill(message: Any, record: Any, narrow: bool = False) -> None:
+    """Copy a record, or an array, into an empty message. In a request, small integers may be `narrow`."""
     message.SetInParent()
     if isinstance(record, np.ndarray):
-        _fill_array(message, record)
+        wire_arrays.fill(message, record, narrow)
         return
     for name, write in _writers(message.DESCRIPTOR):
         if (value := getattr(record, name)) is not None:
-            write(message, value)
+            write(message, value, narrow)
 
 
 def refuse_unknown(message: Any) -> None:
@@ -70,8 +71,8 @@ def refuse_unknown(message: Any) -> None:
 def to_fields(message: Any) -> Any:
     """Return a message as plain Python values and arrays."""
     refuse_unknown(message)
-    if message.DESCRIPTOR.full_name in _ARRAYS:
-        return _to_array(message)
+    if message.DESCRIPTOR.full_name in wire_arrays.TYPES:
+        return wire_arrays.read(message)
     fields = {}
     for name, has_presence, read in _readers(message.DESCRIPTOR):
         if not has_presence or message.HasField(name):
@@ -84,27 +85,29 @@ def to_fields(message: Any) -> Any:
 
 
 @cache
-def _writers(descriptor: Descriptor) -> list[tuple[str, Callable[[Any, Any], None]]]:
+def _writers(descriptor: Descriptor) -> list[tuple[str, _Writer]]:
     return [(field.name, _writer(field)) for field in descriptor.fields]
 
 
-def _writer(field: FieldDescriptor) -> Callable[[Any, Any], None]:
+def _writer(field: FieldDescriptor) -> _Writer:
     name = field.name
 
-    def fill_each(message: Any, items: Any) -> None:
+    def fill_each(message: Any, items: Any, narrow: bool) -> None:
         for item in items:
-            fill(getattr(message, name).add(), item)
+            fill(getattr(message, name).add(), item, narrow)
 
     if field.enum_type:
         prefix = _enum_prefix(field)
-        return lambda message, value: setattr(message, name, prefix + value.upper())
+        return lambda message, value, _: setattr(message, name, prefix + value.upper())
     if not field.message_type:
         if field.is_repeated:
-            return lambda message, values: getattr(message, name).extend(values)
-        return lambda message, value: setattr(message, name, value)
+            return lambda message, values, _: getattr(message, name).extend(values)
+        return lambda message, value, _: setattr(message, name, value)
     if field.message_type.GetOptions().map_entry:
-        return lambda message, entries: getattr(message, name).update(entries)
-    return fill_each if field.is_repeated else lambda message, value: fill(getattr(message, name), value)
+        return lambda message, entries, _: getattr(message, name).update(entries)
+    if field.is_repeated:
+        return fill_each
+    return lambda message, value, narrow: fill(getattr(message, name), value, narrow)
 
 
 @cache
@@ -125,26 +128,3 @@ def _reader(field: FieldDescriptor) -> Callable[[Any], Any]:
 
 def _enum_prefix(field: Any) -> str:
     return f"{to_snake(field.enum_type.name).upper()}_"
-
-
-# Packed fixed-width values are the array's own bytes, which spares a Python object for each number.
-
-
-def _fill_array(message: Any, array: np.ndarray[Any, Any]) -> None:
-    data = array.astype(_ARRAYS[message.DESCRIPTOR.full_name], copy=False).tobytes()
-    header, length = bytearray(b"\x12"), len(data)  # field 2, then its length as a varint
-    while length > 0x7F:
-        header.append(length & 0x7F | 0x80)
-        length >>= 7
-    message.MergeFromString(b"".join((header, bytes([length]), data)))
-    if array.ndim != 1:
-        message.shape.extend(array.shape)
-
-
-def _to_array(message: Any) -> np.ndarray[Any, Any]:
-    dtype, data = _ARRAYS[message.DESCRIPTOR.full_name], message.SerializeToString()
-    values = np.frombuffer(data, dtype, offset=len(data) - len(message.values) * dtype.itemsize)
-    try:
-        return values.reshape(tuple(message.shape) or -1).copy()
-    except ValueError:
-        raise ValueError(f"the matrix is ragged: {len(values)} values do not fill {list(message.shape)}") from None

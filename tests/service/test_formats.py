@@ -38,6 +38,7 @@ def test_redis_records_open_and_unfinished_jobs_go_on(stored, cluster):
     for command in snapshot["commands"]:
         cluster.redis.execute_command(*(w if isinstance(w, str) else base64.b64decode(w["base64"]) for w in command))
     client, ids = lacis.Client(cluster.start_worker().start_api().address), snapshot["ids"]
+    assert int(cluster.redis.get("lacis:format")) == len(FORMATS)  # which keeps an earlier lacis out
     for kind in ("idtm", "ldbn"):
         assert_whole(client.job(ids[kind]).result(), stored / kind)
     with pytest.raises(CancelledError):

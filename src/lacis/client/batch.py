@@ -134,7 +134,7 @@ class MappedBatch(Batch):
         for place, source in self._sources:
             size = 0
             try:
-                request = requests.build(self._kind, source, self._options)
+                request = requests.build(self._kind, source, self._options, narrow=True)
                 size = request.ByteSize()
                 self._unsent.append((place, request, size))
             except InputError as error:

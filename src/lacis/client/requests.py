@@ -14,12 +14,15 @@ from lacis.v1.service_pb2 import SubmitJobRequest, UploadJobRequest
 CHUNK_BYTES = 1 << 20
 
 
-def build(kind: Kind, source: Any, options: dict[str, Any]) -> SubmitJobRequest:
-    """Read and check a job here, just as the library does."""
+def build(kind: Kind, source: Any, options: dict[str, Any], *, narrow: bool = False) -> SubmitJobRequest:
+    """Read and check a job here, just as the library does.
+
+    A job under a caller's `request_id` is never `narrow`: a retry must be the same bytes, whichever release sends it.
+    """
     options = dict(options)
     terms = Terms.checked(take(options, Terms))
     request = SubmitJobRequest(reuse=terms.reuse)
-    wire.fill(getattr(request, kind.name), kind.request(source, **options))
+    wire.fill(getattr(request, kind.name), kind.request(source, **options), narrow)
     for duration, seconds in ((request.deadline, terms.deadline), (request.expire_after, terms.expire_after)):
         if seconds:
             duration.FromTimedelta(timedelta(seconds=seconds))

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15lacis/v1/arrays.proto\x12\x08lacis.v1\"\'\n\x06\x46loats\x12\r\n\x05shape\x18\x01 \x03(\r\x12\x0e\n\x06values\x18\x02 \x03(\x01\"%\n\x04Ints\x12\r\n\x05shape\x18\x01 \x03(\r\x12\x0e\n\x06values\x18\x02 \x03(\x0f\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x15lacis/v1/arrays.proto\x12\x08lacis.v1\"\'\n\x06\x46loats\x12\r\n\x05shape\x18\x01 \x03(\r\x12\x0e\n\x06values\x18\x02 \x03(\x01\"F\n\x04Ints\x12\r\n\x05shape\x18\x01 \x03(\r\x12\x0e\n\x06values\x18\x02 \x03(\x0f\x12\x0e\n\x06uint8s\x18\x03 \x01(\x0c\x12\x0f\n\x07uint16s\x18\x04 \x01(\x0c\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -34,5 +34,5 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_FLOATS']._serialized_start=35
   _globals['_FLOATS']._serialized_end=74
   _globals['_INTS']._serialized_start=76
-  _globals['_INTS']._serialized_end=113
+  _globals['_INTS']._serialized_end=146
 # @@protoc_insertion_point(module_scope)

@@ -54,6 +54,14 @@ class Ints(_message.Message):
 
     SHAPE_FIELD_NUMBER: _builtins.int
     VALUES_FIELD_NUMBER: _builtins.int
+    UINT8S_FIELD_NUMBER: _builtins.int
+    UINT16S_FIELD_NUMBER: _builtins.int
+    uint8s: _builtins.bytes
+    """In a request, either of these may stand in for up to 1,048,576 `values`, to save room. No response uses them.
+    A byte for each value.
+    """
+    uint16s: _builtins.bytes
+    """Two bytes for each value, the low one first."""
     @_builtins.property
     def shape(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """Left out for a vector."""
@@ -65,10 +73,12 @@ class Ints(_message.Message):
         *,
         shape: _abc.Iterable[_builtins.int] | None = ...,
         values: _abc.Iterable[_builtins.int] | None = ...,
+        uint8s: _builtins.bytes = ...,
+        uint16s: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["shape", b"shape", "values", b"values"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["shape", b"shape", "uint16s", b"uint16s", "uint8s", b"uint8s", "values", b"values"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
