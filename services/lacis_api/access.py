@@ -8,8 +8,8 @@ from typing import Any
 import grpc
 from pydantic import Field, PositiveInt, SecretStr
 
+from lacis.addresses import is_loopback
 from lacis.errors import InputError, UnauthenticatedError
-from lacis.network import is_loopback
 from lacis.records import Record
 from lacis_api.settings import ApiSettings
 

@@ -12,10 +12,11 @@ from google.longrunning import operations_pb2_grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
+from lacis.addresses import host_of
 from lacis.errors import LacisError, UnavailableError
 from lacis.kinds import KINDS
-from lacis.network import host_of
 from lacis.v1 import service_pb2_grpc
+from lacis.words import START_A_WORKER
 from lacis_api.access import Access
 from lacis_api.changes import Changes
 from lacis_api.metrics import serve_metrics
@@ -96,11 +97,10 @@ async def _keep_watch(connection: Connection, checks: Any, stop: asyncio.Event) 
     while not stop.is_set():
         try:
             status, trouble = statuses.SERVING, None
-            if (
-                await asyncio.to_thread(connection.reconcile)
-                and not (await asyncio.to_thread(condition.vitals, connection)).processes
-            ):
-                trouble = "jobs are waiting, and no worker is alive: start one with `lacis worker`"
+            # Work of an earlier version has no worker of its own, yet any live one will take it over.
+            orphaned = await asyncio.to_thread(connection.reconcile)
+            if orphaned and not await asyncio.to_thread(condition.processes, connection):
+                trouble = f"jobs are waiting, and {START_A_WORKER}"
         except LacisError as error:
             status, trouble = statuses.NOT_SERVING, str(error)
         if trouble and trouble != said:

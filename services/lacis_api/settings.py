@@ -4,10 +4,10 @@ from pathlib import Path
 
 from pydantic import Field, PositiveInt
 
-from lacis.records import Record
+from lacis.records import Options
 
 
-class Limits(Record):
+class Limits(Options):
     max_nodes: PositiveInt = 5_000_000
     """The most nodes in a graph."""
     max_edges: PositiveInt = 50_000_000

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import lacis
+from lacis.words import NO_WORKER
 from lacis_cli import output
 from lacis_cli.fit import AsJson, Out
 
@@ -86,6 +87,6 @@ def _print(job: "Progress", as_json: bool) -> None:
     if as_json:
         print(json.dumps(asdict(job) | {"created": job.created.isoformat()}), flush=True)
     else:
-        detail = "no worker is alive" if job.no_worker else job.error or job.stage
+        detail = NO_WORKER if job.no_worker else job.error or job.stage
         created = f"{job.created.astimezone():%Y-%m-%d %H:%M:%S}"
         print(f"{job.id}  {job.kind}  {created}  {job.state:9}  {job.fraction:4.0%}  {detail}".rstrip(), flush=True)

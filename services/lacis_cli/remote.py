@@ -1,15 +1,15 @@
 """The fitting commands' work, on a service."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from lacis.client.blocking import Client
-from lacis.client.job import NO_WORKER, RemoteJob
+from lacis.client.job import RemoteJob
 from lacis.errors import InputError, JobError
+from lacis.jobs.local import OnProgress
 from lacis.kinds import Kind
+from lacis.words import START_A_WORKER
 from lacis_cli.output import note
-
-OnProgress = Callable[[str, float], None]
 
 
 def run_remotely(
@@ -43,6 +43,6 @@ def follow(job: RemoteJob[Any], on_progress: OnProgress) -> Any:
     for progress in job.watch():
         on_progress(progress.stage or progress.state, progress.fraction)
         if progress.no_worker and not told:
-            note(NO_WORKER % job.id)
+            note(f"Job {job.id} is waiting, because {START_A_WORKER}.")
             told = True
     return job.result()

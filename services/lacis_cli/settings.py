@@ -6,21 +6,21 @@ from typing import Literal
 
 from pydantic import Field, SecretStr
 
-from lacis.records import Record
+from lacis.records import Options
 from lacis_api.settings import ApiSettings
 
 
-class Logging(Record):
+class Logging(Options):
     log_format: Literal["text", "json"] = "text"
     """Logs go to standard error, as text or as a JSON object on each line."""
 
 
-class Processes(Record):
+class Processes(Options):
     processes: int = Field(default_factory=lambda: os.cpu_count() or 1, ge=1)
     """Worker processes, each on one core. By default, one for each core."""
 
 
-class RedisUrl(Record):
+class RedisUrl(Options):
     redis: SecretStr = SecretStr("redis://127.0.0.1:6379")
     """The URL of Redis. If it holds a password, set LACIS_REDIS instead: other users can see flags."""
 

@@ -19,8 +19,8 @@ from typing import Any
 
 from celery.platforms import set_pdeathsig  # type: ignore[attr-defined]
 
+from lacis.addresses import host_of
 from lacis.errors import InputError, LacisError, UnavailableError
-from lacis.network import host_of
 from lacis_api.access import Access
 from lacis_cli.settings import UpSettings
 from lacis_store import condition
@@ -158,7 +158,7 @@ def _configure_redis(folder: Path, memory_mb: int | None) -> str:
 
 def _is_ready(connection: Connection, settings: UpSettings) -> bool:
     try:
-        return _answers(settings.listen) and condition.vitals(connection).processes >= settings.processes
+        return _answers(settings.listen) and condition.processes(connection) >= settings.processes
     except UnavailableError:
         return False
 

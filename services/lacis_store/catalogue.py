@@ -152,9 +152,8 @@ class Catalogue:
 
 
 def _record(row: list[Any]) -> JobRecord:
-    kind, state, version, stage, fraction, created, ended, input_id, batch, place, error, job_id, size, result, idle = (
-        row
-    )
+    kind, state, version, stage, fraction, created, ended, input_id, batch, place, error, *rest = row
+    job_id, size, result, idle = rest
     return JobRecord(
         kind.decode(),
         state.decode(),

@@ -11,15 +11,7 @@ from lacis_store.connection import Connection, plain_errors
 
 FORMAT = 2
 
-_LATENCY_BUCKETS = {
-    "0.01": "10",
-    "0.1": "100",
-    "1": "1000",
-    "10": "10000",
-    "100": "100000",
-    "1000": "1000000",
-    "+Inf": "inf",
-}
+_LATENCY_BUCKETS = {f"{10.0**power / 1000:g}": str(10**power) for power in range(1, 7)} | {"+Inf": "inf"}  # s: ms
 
 
 @dataclass(frozen=True)
@@ -60,18 +52,24 @@ def memory(connection: Connection) -> tuple[int, int]:
     return info["used_memory"], info["maxmemory"]
 
 
+def processes(connection: Connection) -> int:
+    """Count the worker processes of every version."""
+    client: Any = connection.redis
+    with plain_errors():
+        return sum(client.zcard(b"lacis:holders:" + version) for version in client.smembers("lacis:versions"))
+
+
 def vitals(connection: Connection) -> Vitals:
     client: Any = connection.redis
     with plain_errors():
         reads = client.pipeline(transaction=False).hvals("lacis:depth").hvals("lacis:unfinished")
-        depths, unfinished, stored, versions = reads.hgetall("lacis:counters").smembers("lacis:versions").execute()
-        processes = sum(client.zcard(b"lacis:holders:" + version) for version in versions)
+        depths, unfinished, stored = reads.hgetall("lacis:counters").execute()
     counters = Counter({name.decode(): int(value) for name, value in stored.items()})
     return Vitals(
         used_memory=memory(connection)[0],
         ready_pieces=sum(map(int, depths)),
         unfinished_jobs=sum(map(int, unfinished)),
-        processes=processes,
+        processes=processes(connection),
         units=counters["units"],
         retries=counters["retries"],
         ended={state: counters[f"jobs:{state}"] for state in ("succeeded", "failed", "cancelled")},

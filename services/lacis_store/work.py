@@ -56,13 +56,13 @@ class Report:
     gain: float = 0.0  # added to the stored fraction
     state: str = "running"
     outcome: bytes = b""  # the result or the error, of a job that ends
-    reusable: bool = False
 
     def arguments(self) -> list[Any]:
         piece = self.piece
         following = Piece(piece.job_id, piece.run, (piece.round or 0) + 1)
+        reusable = piece.round is not None  # what a deadline returns is no answer to a later job
         return [
-            *(piece.job_id, piece.name, self.state, self.outcome, int(self.reusable)),
+            *(piece.job_id, piece.name, self.state, self.outcome, int(reusable)),
             *(self.units, self.stage, float(self.fraction), float(self.gain), following.name),
             *(len(self.outputs), *self.outputs),
             *(len(self.pieces), *(new.name for new in self.pieces)),

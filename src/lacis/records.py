@@ -11,13 +11,10 @@ from lacis.errors import InputError
 class Record(BaseModel):
     """An immutable model. Where a proto message has its name, the two have the same fields.
 
-    A field's docstring is its help text. A validator raises `ValueError(cause)` about its own field, or
-    `InputError(field, cause)` to blame one below it.
+    A validator raises `ValueError(cause)` about its own field, or `InputError(field, cause)` to blame one below it.
     """
 
-    model_config = ConfigDict(
-        frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True, defer_build=True
-    )
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def checked(cls, fields: Mapping[str, Any]) -> Self:
@@ -26,6 +23,12 @@ class Record(BaseModel):
             return cls.model_validate(fields)
         except ValidationError as error:
             raise InputError.of([problem for detail in error.errors() for problem in _problems(detail)]) from None
+
+
+class Options(Record):
+    """A model whose fields are also flags. A field's docstring, read from the source, is its help text."""
+
+    model_config = ConfigDict(use_attribute_docstrings=True)
 
 
 def _problems(detail: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -52,10 +52,9 @@ class Result(ABC, Generic[R]):
     def report(self, path: str | PathLike[str]) -> Path:
         """Write a new, self-contained HTML file: the summary, every picture, the main tables and the methods."""
         from lacis.plots.report import page
-        from lacis.saving import write
+        from lacis.saving import write_file
 
-        file = Path(path)
-        return write(file.parent, {file.name: page(self).encode()}) / file.name
+        return write_file(path, page(self))
 
     def save(self, folder: str | PathLike[str], *, report: bool = True) -> Path:
         """Write the result into a folder, for people and for `lacis.load`. Without `report`, nothing is drawn."""

@@ -80,6 +80,11 @@ def _refuse_taken(folder: Path, names: Iterable[str]) -> None:
         raise InputError("folder", f"{folder / taken[-1]} exists already, and lacis overwrites nothing")
 
 
+def write_file(path: str | os.PathLike[str], text: str) -> Path:
+    file = Path(path)
+    return write(file.parent, {file.name: text.encode()}) / file.name
+
+
 def write(folder: Path, files: Mapping[str, bytes]) -> Path:
     """Write all of the files or none, and replace nothing. In a folder that exists, the last one appears last."""
     folder, placed = folder.expanduser(), []

@@ -7,7 +7,8 @@ import pytest
 from scipy.special import expit, logsumexp
 
 from lacis.ldbn.elementary import exp, log
-from lacis.ldbn.estimation import first_fit, prior_scores, run
+from lacis.ldbn.estimation import first_fit, run
+from lacis.ldbn.information import prior_scores
 from lacis.ldbn.models import contact
 from lacis.ldbn.prior import inclusion, size_weights
 from tests.ldbn.worlds import LEVELS, NAMES, every_set, options_of, problem_of, world

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 from lacis.errors import InputError
-from lacis.readers.knowledge import read_blocks, read_edge_rows, read_pairs, read_species_values
-from lacis.readers.levels import read_levels
+from lacis.readers.knowledge import read_blocks, read_edge_rows, read_levels, read_pairs, read_species_values
 
 
 def test_edges_come_from_any_source(file):

@@ -4,7 +4,7 @@ import pytest
 from openpyxl import Workbook
 
 from lacis.errors import InputError
-from lacis.readers.levels import read_levels
+from lacis.readers.knowledge import read_levels
 from tests.readers.reading import survey_of as read
 
 

@@ -118,7 +118,7 @@ class Runner:
             rounds.append((cursor.round, self._outputs(cursor.units)))
             report.units += len(cursor.units)
             replay.advance(rounds[-1][1])
-        return Report(piece, report.units, state="succeeded", outcome=wire.to_bytes(cursor.result), reusable=True)
+        return Report(piece, report.units, state="succeeded", outcome=wire.to_bytes(cursor.result))
 
     def _outputs(self, units: list[Unit[Any]]) -> list[Any]:
         outputs = []

@@ -12,8 +12,8 @@ import grpc
 from google.longrunning.operations_pb2_grpc import OperationsStub
 from grpc_status import rpc_status
 
+from lacis.addresses import is_loopback
 from lacis.errors import InputError, LacisError, OverloadedError, UnavailableError
-from lacis.network import is_loopback
 from lacis.status import RETRY_SECONDS, from_status
 from lacis.v1.service_pb2_grpc import LacisServiceStub
 

@@ -15,10 +15,10 @@ from lacis.client.channel import Channel
 from lacis.kinds import KINDS
 from lacis.status import from_status
 from lacis.v1.service_pb2 import DownloadResultRequest, JobResult, JobState, JobStatus, WatchJobRequest
+from lacis.words import NO_WORKER, START_A_WORKER
 
 R = TypeVar("R")
 
-NO_WORKER = "Job %s is waiting, because no worker is alive: start one with `lacis worker`."
 _WAIT_SLICE = 5.0
 
 log = logging.getLogger("lacis.client")
@@ -79,7 +79,7 @@ class RemoteJob(Generic[R]):
         while not (operation := self._wait(min(max(until - time.monotonic(), 0), _WAIT_SLICE), until)).done:
             if time.monotonic() >= until:
                 progress = Progress.of(operation)
-                why = ", and no worker is alive" if progress.no_worker else ""
+                why = f", and {NO_WORKER}" if progress.no_worker else ""
                 raise TimeoutError(f"job {self.id} is still {progress.state} after {timeout:g} s{why}")
         return cast("R", outcome(self._channel, operation))
 
@@ -105,7 +105,7 @@ class RemoteJob(Generic[R]):
         request.timeout.FromMilliseconds(math.ceil(1000 * seconds))
         operation = self._channel.call(self._channel.operations.WaitOperation, request, until=until)
         if not (operation.done or self._told_of_no_worker) and Progress.of(operation).no_worker:
-            log.warning(NO_WORKER, self.id)
+            log.warning("Job %s is waiting, because %s.", self.id, START_A_WORKER)
             self._told_of_no_worker = True
         return operation
 

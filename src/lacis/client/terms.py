@@ -2,10 +2,10 @@
 
 from pydantic import Field
 
-from lacis.records import Record
+from lacis.records import Options
 
 
-class Terms(Record):
+class Terms(Options):
     """What a job on a service may ask beyond the library's options."""
 
     deadline: float | None = Field(None, ge=0.001, le=1e9, json_schema_extra={"metavar": "SECONDS"})

@@ -183,16 +183,14 @@ class IdtmFit(Result[IdtmResult]):
         """Write `to_networkx()` to a new file, for Gephi or Cytoscape."""
         import networkx as nx
 
-        from lacis.saving import write
+        from lacis.saving import write_file
 
-        file, lines = Path(path), nx.generate_graphml(self.to_networkx())
-        return write(file.parent, {file.name: "\n".join(lines).encode()}) / file.name
+        return write_file(path, "\n".join(nx.generate_graphml(self.to_networkx())))
 
     def summary(self) -> str:
         return prose.summary(self.record, self._degrees)
 
     def methods(self) -> str:
-        """Return a paragraph for a paper: the model, its assumptions, and what was run."""
         return prose.methods(self.record)
 
     def figures(self) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from lacis.errors import InputError
-from lacis.records import Record
+from lacis.records import Options
 
 MOST_TYPES = 128
 LEAST_CAP = 8  # an open search may go this far on a graph of any size
@@ -17,7 +17,7 @@ SMOOTHING = 0.1  # the weight of Σ log z + Σ log a(1 - a), in the fits that ch
 REPLICATES = 30  # simulated graphs in each of the two stages behind the standard errors
 
 
-class IdtmOptions(Record):
+class IdtmOptions(Options):
     types: tuple[int, ...] = ()
     """Q, the number of ideal types, or several to choose from, such as 2..8. By default, search upward from 1."""
     criterion: Literal["heldout", "aic", "bic"] = "heldout"
@@ -54,7 +54,7 @@ def _numbers(given: Any) -> Iterable[Any]:
     return range(int(span[1]), int(span[2] or span[1]) + 1) or [given]
 
 
-class IdtmSimulation(Record):
+class IdtmSimulation(Options):
     nodes: int = Field(200, ge=2, le=100_000_000)
     """The number of nodes."""
     types: int = Field(3, ge=1, le=MOST_TYPES)

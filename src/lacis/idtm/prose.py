@@ -6,6 +6,7 @@ from lacis.arrays import Floats, Ints
 from lacis.idtm import names
 from lacis.idtm.options import MOST_PURIFIED, REPLICATES, SMOOTHING
 from lacis.idtm.result import IdtmResult
+from lacis.words import counted
 
 _CRITERIA = {"heldout": "held-out likelihood", "aic": "AIC", "bic": "BIC"}
 _WIDEST = 12  # types whose connectivity a terminal can show
@@ -33,8 +34,8 @@ def summary(result: IdtmResult, degrees: Ints) -> str:
     lines = [
         f"Ideal-type model of {_graph(result)}: {_sizes(result)}.",
         *result.notes,
-        f"{_count(result.types, 'type')}, log-likelihood {result.log_likelihood:,.2f}{error}, reached by "
-        f"{result.starts_at_best:,} of {_count(len(result.start_log_likelihoods), 'start')}.",
+        f"{counted(result.types, 'type')}, log-likelihood {result.log_likelihood:,.2f}{error}, reached by "
+        f"{result.starts_at_best:,} of {counted(len(result.start_log_likelihoods), 'start')}.",
         *_choice(result),
         *_cautions(result),
     ]
@@ -60,7 +61,7 @@ def summary(result: IdtmResult, degrees: Ints) -> str:
 def methods(result: IdtmResult) -> str:
     from importlib.metadata import version
 
-    options, starts = result.options, _count(len(result.start_log_likelihoods), "start")
+    options, starts = result.options, counted(len(result.start_log_likelihoods), "start")
     optimiser = {"lbfgs": "L-BFGS", "slp": "sequential linear programming"}[options.method]
     search = "stopping those that lagged and, within a fixed budget, splitting and merging the leaders' types"
     if options.starts or options.method == "slp":
@@ -68,7 +69,7 @@ def methods(result: IdtmResult) -> str:
     sentences = [
         f"We fitted the ideal-type model (Daudin, 2009) to {_graph(result)} ({_sizes(result)}) with lacis "
         f"{version('lacis')}, seed {options.seed}.",
-        f"The model takes each node to be a mixture of {_count(result.types, 'ideal type')}, and edges to be binary "
+        f"The model takes each node to be a mixture of {counted(result.types, 'ideal type')}, and edges to be binary "
         "and independent given the mixtures, with probabilities Z A Z'; it has no loops and no correction for degree.",
         *(["Pairs within a side were not counted as observations."] if result.first_side else []),
         *_choice(result),
@@ -86,7 +87,7 @@ def methods(result: IdtmResult) -> str:
             "(a local maximum of the trace of Z Z')."
             if result.types <= MOST_PURIFIED
             else "Z and A are one of several versions that give the same probabilities.",
-            f"Predictions average {_count(len(result.smoothed), 'fit')} smoothed by adding {SMOOTHING} "
+            f"Predictions average {counted(len(result.smoothed), 'fit')} smoothed by adding {SMOOTHING} "
             "(Σ log z + Σ log a(1 - a)) to the log-likelihood.",
         ]
     if result.memberships_error is not None:
@@ -102,7 +103,7 @@ def _choice(result: IdtmResult) -> list[str]:
     if len(tried) == 1:
         return []
     span = f"{tried[0]} to {tried[-1]}" if tried[-1] - tried[0] < len(tried) else ", ".join(map(str, tried))
-    folds = f" ({_count(result.folds, 'fold')})" if result.folds else ""
+    folds = f" ({counted(result.folds, 'fold')})" if result.folds else ""
     top = max(result.selection, key=lambda row: row.heldout or 0.0).types if result.folds else result.types
     level = "" if top == result.types else f", as the fewest that score within noise of the best, at {top}"
     return [f"The number of types was chosen by {_CRITERIA[result.options.criterion]}{folds} among {span}{level}."]
@@ -124,14 +125,10 @@ def _graph(result: IdtmResult) -> str:
 
 def _sizes(result: IdtmResult) -> str:
     count, first = result.nodes.count, result.first_side
-    nodes = f"{first:,} + {count - first:,} nodes" if first else _count(count, "node")
-    hidden = f", {_count(result.unobserved, 'unobserved pair')}" if result.unobserved else ""
-    return f"{nodes}, {_count(result.edges, 'edge')}{hidden}"
+    nodes = f"{first:,} + {count - first:,} nodes" if first else counted(count, "node")
+    hidden = f", {counted(result.unobserved, 'unobserved pair')}" if result.unobserved else ""
+    return f"{nodes}, {counted(result.edges, 'edge')}{hidden}"
 
 
 def _printable(name: str) -> str:
     return name if name.isprintable() else repr(name)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -6,7 +6,8 @@ import numpy as np
 
 from lacis.jobs.plan import Plan, gather, generator, one, unit
 from lacis.ldbn.estimation import Fit, Stream, advance, estimate, first_fit, settle
-from lacis.ldbn.inference import Found, Report, informations, restore, total
+from lacis.ldbn.inference import Found, Report, restore, total
+from lacis.ldbn.information import informations
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.restoration import PLAIN, ROUGH, thorough

@@ -97,7 +97,7 @@ def weigh_parents(
         top = max(top, powers[code])
     for code in range(len(odds)):
         weights[code] *= exp(single(_LOG_2) * single(np.int32(powers[code] - top)))
-    normalise(weights, empty * exp(single(-_LOG_2 * top)))
+    normalise(weights, empty * np.float64(exp(single(-_LOG_2 * top))))
 
 
 @kernel
@@ -129,12 +129,12 @@ def weigh_variants(tables: Tables, kinds: Ints, cells: Ints, prior: Floats, tall
         if kinds[row] >= 0:
             tally[np.uint32(kinds[row]), np.uint32(cells[row])] += 1
     for kind in range(tally.shape[0]):
-        state = np.uint32(tables.own_states[kind])
+        own = np.uint32(tables.own_states[kind])
         for cell in range(tally.shape[1]):
             count = tally[kind, cell]
             if count:
                 for variant in range(prior.shape[1]):
-                    posterior[state, variant] += count * tables.logarithms[kind, cell, variant]
+                    posterior[own, variant] += count * tables.logarithms[kind, cell, variant]
     evidence = 0.0
     for state in range(len(prior)):
         top = np.int32(-(2**31))  # a whole number, whose maximum vectorises

@@ -75,7 +75,7 @@ def _sources(chance: Singles) -> Sources:
     padded = np.zeros((-(-species // WIDTH) * WIDTH, rows), np.float32)
     padded[:species] = chance
     tiles = padded.reshape(-1, WIDTH, rows).transpose(0, 2, 1).copy()
-    return Sources(chance, tiles, ((chance > 0) & (chance < 1)).any(1).astype(np.int32))
+    return Sources(chance, tiles, np.asarray(((chance > 0) & (chance < 1)).any(1), np.int32))
 
 
 def _leads(chance: Floats, kinds: Ints, odds: Floats, states: int) -> Floats:

@@ -5,9 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lacis.arrays import Bools, Floats, Ints
+from lacis.arrays import Bools, Floats
 from lacis.jobs.plan import Plan, each, unit
-from lacis.ldbn.estimation import prior_scores, side_by_side
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.result import LdbnConvergence, LdbnDraws, LdbnParameter
@@ -58,16 +57,3 @@ def _restore(
 
 def total(restored: list[Restored]) -> float:
     return sum(one.score for one in restored)
-
-
-def informations(
-    problem: Problem, point: Floats, parents: Ints, scores: Floats, given: Floats
-) -> tuple[Floats, Floats]:
-    """Return the information with the network known, and how much of it is lost by not knowing the network.
-
-    `parents` and the model's `scores` go by draw and species; `given` is the model's part of the first.
-    """
-    of_prior, information = prior_scores(problem, point, parents)
-    both = np.concatenate([scores, of_prior], axis=-1)
-    spread = (both - both.mean(0)).reshape(both.shape[0] * both.shape[1], -1)
-    return side_by_side(given, information), spread.T @ spread / max(len(parents) - 1, 1)

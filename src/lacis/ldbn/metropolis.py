@@ -95,9 +95,9 @@ def _run(design: Design, chance: Singles, kinds: Ints, slots: Slots, out: Output
 
 
 @kernel
-def _move(moves: Singles, state: Singles, code: int, direction: np.float32, moved: Singles) -> None:
+def _move(moves: Singles, state: Singles, code: int | np.int64, direction: np.float32, moved: Singles) -> None:
     """An empty slot, -1, moves nothing."""
-    chosen, length = np.uint64(max(code, 0)), direction if code >= 0 else single(0)
+    chosen, length = np.uint64(code if code >= 0 else 0), direction if code >= 0 else single(0)
     for entry in range(len(state)):
         moved[entry] = state[entry] + length * moves[chosen, entry]
 

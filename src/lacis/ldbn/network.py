@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from lacis.ldbn import comparison, query, wording
+from lacis.ldbn import comparison, prose, query
 from lacis.ldbn.options import LdbnScenario
 from lacis.ldbn.result import LdbnConvergence, LdbnResult
 from lacis.results import Result
@@ -76,7 +76,7 @@ class LdbnNetwork(Result[LdbnResult]):
     @property
     def supported(self) -> bool:
         """Whether the data support a network: the skill is above 0 by a one-sided test at 5%."""
-        return wording.supports_a_network(self.record)
+        return prose.supports_a_network(self.record)
 
     @property
     def convergence(self) -> LdbnConvergence:
@@ -139,20 +139,19 @@ class LdbnNetwork(Result[LdbnResult]):
         """Write `to_networkx(min_probability)` to a new GraphML file."""
         import networkx as nx
 
-        from lacis.saving import write
+        from lacis.saving import write_file
 
-        graph, file = self.to_networkx(min_probability), Path(path)
+        graph = self.to_networkx(min_probability)
         numbered: nx.MultiDiGraph[str] = nx.create_empty_copy(graph)  # GraphML takes keys for ids, which must differ
         for key, (source, target, data) in enumerate(graph.edges(data=True)):
             numbered.add_edge(source, target, key, **data)
-        return write(file.parent, {file.name: "\n".join([*nx.generate_graphml(numbered), ""]).encode()}) / file.name
+        return write_file(path, "\n".join(nx.generate_graphml(numbered)))
 
     def summary(self) -> str:
-        return wording.summary(self.record)
+        return prose.summary(self.record)
 
     def methods(self) -> str:
-        """Return a paragraph that a paper could quote: what was run, and what it assumes."""
-        return wording.methods(self.record)
+        return prose.methods(self.record)
 
     def figures(self) -> dict[str, Any]:
         record, programs, species = self.record, self.programs, self.species

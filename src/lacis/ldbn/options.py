@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from lacis.records import Record
+from lacis.records import Options, Record
 
 MAX_SPECIES = 2000
 MAX_BLOCKS = 20
@@ -34,13 +34,14 @@ class KnownEdge(Record):
     probability: Probability | None = None
 
 
-class LdbnOptions(Record):
+class LdbnOptions(Options):
     levels: dict[str, Annotated[float, Field(ge=-10_000, le=10_000)]] = Field(default_factory=dict)
     """Each species' trophic level. Levels may be fractional, and species may be left out."""
     blocks: dict[str, str] = Field(default_factory=dict)
     """In place of levels: each species' group, in no order. The rate of edges between any two groups is learned."""
     threshold: Threshold = Field(default_factory=Threshold)
-    """What counts as present: above a number (0), above a number for each species, or above each one's "median"."""
+    """What counts as present: above a number (0), above each species' "median", or above its own number, from a
+    mapping or a file of species and numbers."""
     model: Literal["auto", "shared", "contact", "logistic", "sis", "sir", "tabular"] = "auto"
     """The model of a species' next state. "auto" takes whichever of "contact" and "logistic" predicts held-out
     surveys better. "shared" has the paper's four parameters."""
@@ -99,7 +100,7 @@ class LdbnScenario(Record):
         return (given,) if isinstance(given, str) else given
 
 
-class LdbnSimulation(Record):
+class LdbnSimulation(Options):
     species: int = Field(20, ge=2, le=MAX_SPECIES)
     """The number of species."""
     sites: int = Field(1, ge=1)

@@ -7,7 +7,8 @@ import numpy as np
 from lacis.arrays import Floats, Ints
 from lacis.jobs.plan import Plan, each, one, unit
 from lacis.ldbn.estimation import Fit, Stream, estimate, first_fit, run, settle, shares, sweep_seconds
-from lacis.ldbn.inference import Found, Report, informations, restore, total
+from lacis.ldbn.inference import Found, Report, restore, total
+from lacis.ldbn.information import informations
 from lacis.ldbn.problem import Problem
 from lacis.ldbn.program import Effort, Parents, Restored
 from lacis.ldbn.result import LdbnConvergence, LdbnDraws

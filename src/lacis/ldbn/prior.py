@@ -77,7 +77,7 @@ class SparseTrophicPrior(TrophicPrior):
         up, other, alpha = (values.get(name, 0) for name in ("plus_up", "plus_other", "alpha"))
         climbs = self._climb > 0
         further = np.where(climbs, self._climb - self._climb[climbs].min(initial=np.inf), 0)
-        return np.where(climbs, up / (1 - up) * np.exp(-alpha * further), other / (1 - other))
+        return np.asarray(np.where(climbs, up / (1 - up) * np.exp(-alpha * further), other / (1 - other)))
 
 
 class BlockPrior(Prior):

@@ -16,7 +16,7 @@ from lacis.ldbn.models.shared import Shared
 from lacis.ldbn.options import LdbnOptions
 from lacis.ldbn.parameters import Scale, Values
 from lacis.ldbn.prior import BlockPrior, Prior, SparseTrophicPrior, TrophicPrior, flat_prior, size_weights
-from lacis.ldbn.program import Parents
+from lacis.ldbn.program import Parents, from_codes, to_codes
 from lacis.ldbn.result import LdbnBaselines
 from lacis.ldbn.transitions import MISSING, States, Transitions, as_states, thresholds, varies
 
@@ -125,12 +125,12 @@ class Problem:
         return list(map(Choice, targets.tolist(), costs, constants.tolist(), required))
 
     def decode(self, slots: Ints) -> Parents:
-        return tuple(sorted(divmod(code, len(self.species))[::-1] for code in slots.tolist() if code >= 0))
+        return from_codes(slots, len(self.species))
 
     def encode(self, network: list[Parents]) -> Ints:
         """Return each species' slots, with its required parents first."""
         slots = self.knowledge.required.copy()
         for own_slots, fixed, parents in zip(slots, self.fixed, network, strict=True):
-            codes = [code for source, label in parents if (code := label * len(slots) + source) not in own_slots]
+            codes = [code for code in to_codes(parents, len(slots)) if code not in own_slots]
             own_slots[fixed : fixed + len(codes)] = codes
         return slots

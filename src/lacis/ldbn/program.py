@@ -35,8 +35,7 @@ class Program:
 
     @cached_property
     def strides(self) -> Ints:
-        """What one more active parent of each label adds to a flat index of a table's cells."""
-        return ((self.max_parents + 1) ** np.arange(self.costs.shape[1])[::-1]).astype(np.int32)
+        return cell_strides(self.max_parents, self.costs.shape[1])
 
     def places(self, parents: Parents) -> Ints:
         """Return each row's flat index into `tables`."""
@@ -94,6 +93,20 @@ class Restored:
     score: float
     gap: float
     status: ProgramStatus
+
+
+def cell_strides(max_parents: int, labels: int) -> Ints:
+    """Return what one more active parent of each label adds to a flat index of a table's cells."""
+    return ((max_parents + 1) ** np.arange(labels)[::-1]).astype(np.int32)
+
+
+def to_codes(parents: Parents, species: int) -> list[int]:
+    """A sampler's slot holds a parent as `label * species + source`, or else -1."""
+    return [label * species + source for source, label in parents]
+
+
+def from_codes(slots: Ints, species: int) -> Parents:
+    return tuple(sorted((code % species, code // species) for code in slots.tolist() if code >= 0))
 
 
 def as_mask(parents: Parents, like: Floats) -> Bools:

@@ -90,9 +90,9 @@ def find_moves(design: Design, target: Target, variances: Floats, room: Singles)
             weight, own = target.weights[term, row], np.uint64(rows + target.columns[term, row])
             for code in range(size):
                 across[row, code] += weight * across[own, code]
-    for first in range(0, entries, 16):  # a cache line of each move at a time
+    for start in range(0, entries, 16):  # a cache line of each move at a time
         for code in range(size):
-            for entry in range(np.uint64(first), np.uint64(min(first + 16, entries))):
+            for entry in range(np.uint64(start), np.uint64(min(start + 16, entries))):
                 moves[code, entry] = across[entry, code]
     return moves
 

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from lacis.ldbn.job import LdbnJob
-from lacis.readers.knowledge import read_blocks, read_edge_rows, read_species_values
+from lacis.readers.knowledge import read_blocks, read_edge_rows, read_levels, read_species_values
 from lacis.readers.layout import SurveyLayout
-from lacis.readers.levels import read_levels
 from lacis.readers.surveys import read_survey
 from lacis.records import take
 

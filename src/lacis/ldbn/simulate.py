@@ -15,7 +15,7 @@ from lacis.ldbn.models.base import PLUS, Setting
 from lacis.ldbn.models.shared import CONSUMER, Shared
 from lacis.ldbn.options import LdbnSimulation
 from lacis.ldbn.prior import TrophicPrior
-from lacis.ldbn.program import Parents
+from lacis.ldbn.program import Parents, to_codes
 from lacis.ldbn.transitions import Circumstances
 
 MAX_CELLS = 50_000_000
@@ -48,7 +48,7 @@ def simulate_ldbn(species: int | None = None, **options: Any) -> SimulatedSurvey
     for target in range(asked.species):
         others = odds[prior.blocks[target]].T[prior.blocks] * (np.arange(asked.species) != target)[:, None]
         network.append(draw_parents(others, asked.max_parents, PLUS if groups[target] == CONSUMER else None, random))
-        slots[0, target, : len(network[-1])] = [label * asked.species + source for source, label in network[-1]]
+        slots[0, target, : len(network[-1])] = to_codes(network[-1], asked.species)
     protected = (np.arange(asked.times) >= asked.times - round(asked.protected_share * asked.times)).astype(np.int32)
     first = random.integers(2, size=(asked.sites, asked.species), dtype=np.int8)
     truth = Forecaster(
@@ -56,9 +56,8 @@ def simulate_ldbn(species: int | None = None, **options: Any) -> SimulatedSurvey
     )
     zeros = np.zeros(asked.sites, np.int32)
     settings = (Circumstances(zeros, zeros, zeros + flag, np.zeros((asked.sites, 0))) for flag in protected[:-1])
-    states = np.concatenate([*truth.trajectories(first, settings, np.zeros(asked.species, bool), random)]).swapaxes(
-        0, 1
-    )
+    paths = truth.trajectories(first, settings, np.zeros(asked.species, bool), random)
+    states = np.concatenate([*paths]).swapaxes(0, 1)
 
     names = [f"s{number:0{len(str(asked.species))}}" for number in range(1, asked.species + 1)]
     sites, times = np.indices((asked.sites, asked.times)).reshape(2, -1)

@@ -21,6 +21,10 @@ _SIGNS = dict.fromkeys(("+", "1", "+1", "positive"), "+") | dict.fromkeys(("-", 
 _SIGNS |= {strength: strength for strength in ("++", "+++", "++++")}  # the contagion models' labels
 
 
+def read_levels(source: Any) -> dict[str, float]:
+    return read_species_values(source, "levels", ("level", "levels", "trophiclevel", "trophic", "tl"))
+
+
 def read_species_values(source: Any, field: str, titles: tuple[str, ...] = ()) -> dict[str, float]:
     """Read a mapping, a Series, or a file or DataFrame of species and numbers.
 

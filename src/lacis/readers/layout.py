@@ -4,14 +4,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, PositiveFloat
 
-from lacis.records import Record
+from lacis.records import Options
 
 Columns = Annotated[tuple[str, ...], BeforeValidator(lambda names: [names] if isinstance(names, str | int) else names)]
 Shape = Literal["wide", "long", "sightings", "species-rows"]
 Period = Literal["day", "week", "month", "quarter", "year"]
 
 
-class GraphLayout(Record):
+class GraphLayout(Options):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     directed: bool | None = Field(default=None, json_schema_extra={"opposite": "undirected"})
@@ -32,7 +32,7 @@ class GraphLayout(Record):
     """Every node, those with no edge included: a list of names, or a file with a name on each line."""
 
 
-class SurveyLayout(Record):
+class SurveyLayout(Options):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     shape: Shape | None = None

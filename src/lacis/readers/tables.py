@@ -11,6 +11,7 @@ import pandas as pd
 from lacis.arrays import Bools, Floats
 from lacis.errors import InputError
 from lacis.readers import cells
+from lacis.words import some
 
 _AMOUNT = "a presence, count or density; leave a cell blank if it was not surveyed"
 
@@ -158,5 +159,4 @@ def _is_plain(dtype: Any) -> bool:
 
 
 def listing(names: Iterable[str], most: int = 8) -> str:
-    quoted = [repr(name) for name in names]
-    return ", ".join(quoted[:most]) + (f" and {len(quoted) - most:,} more" if len(quoted) > most else "")
+    return some([repr(name) for name in names], most)

@@ -1,7 +1,4 @@
-"""What every model offers: it samples a species' parents, forecasts from them, and states their 0-1 program.
-
-A parent is coded as `label * number of species + source`, and an empty slot as -1.
-"""
+"""What every model offers: it samples a species' parents, forecasts from them, and states their 0-1 program."""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

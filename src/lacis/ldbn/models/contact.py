@@ -17,9 +17,8 @@ PERSISTENCE, DEPENDENCE = (axis.ravel() for axis in np.meshgrid(_PERSISTENCE, _D
 COLONISATION = 1 / (1 + np.exp(-np.linspace(-7, 4, len(PERSISTENCE))))
 
 # By trophic group, the variants of such a species.
-_PAPERS = (_PERSISTENCE[-1] == PERSISTENCE) & [
-    np.isin(DEPENDENCE, ends) for ends in (0, _DEPENDENCE[-1], (0, _DEPENDENCE[-1]))
-]
+_PAPERS = np.array([np.isin(DEPENDENCE, ends) for ends in (0, _DEPENDENCE[-1], (0, _DEPENDENCE[-1]))])
+_PAPERS &= PERSISTENCE.max() == PERSISTENCE
 
 
 def _first_shapes() -> Floats:

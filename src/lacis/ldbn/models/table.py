@@ -11,7 +11,7 @@ import numpy as np
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_sums
 from lacis.ldbn.parameters import Values, log_slopes, nudged
-from lacis.ldbn.program import Effort, Parents, Program, Restored
+from lacis.ldbn.program import Effort, Parents, Program, Restored, cell_strides
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
 
 
@@ -55,7 +55,7 @@ class TableModel(Model):
         table = table.reshape(len(table), 2, self.states, self.states, -1).swapaxes(3, 4)
         entries = ((np.choose(now, by_state) * 2 + at.protected[:, None]) * self.states + now) * table.shape[3]
         entries += parent_sums(parents, self._strides()[parents // now.shape[-1]], now)
-        return table.reshape(-1, self.states).take(entries, axis=0)
+        return np.asarray(table.reshape(-1, self.states).take(entries, axis=0))
 
     def restore(
         self, steps: Transitions, values: Values, own: Floats, choice: Choice, previous: Parents, effort: Effort
@@ -73,7 +73,7 @@ class TableModel(Model):
         return [choice.program(tables.reshape(-1, *shape), kinds[kinds != MISSING], steps.chance[kinds != MISSING])]
 
     def _strides(self) -> Ints:
-        return ((self.setting.max_parents + 1) ** np.arange(len(self.setting.labels))[::-1]).astype(np.int32)
+        return cell_strides(self.setting.max_parents, len(self.setting.labels))
 
 
 def two_states(colonisation: Floats, survival: Floats, unprotected: float) -> Floats:

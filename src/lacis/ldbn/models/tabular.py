@@ -13,7 +13,7 @@ import numpy as np
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_sums
 from lacis.ldbn.parameters import Values
-from lacis.ldbn.program import Effort, Parents, Restored
+from lacis.ldbn.program import Effort, Parents, Restored, from_codes, to_codes
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
 
 _MOST_SETS = 2000  # of one size, for one species
@@ -72,11 +72,11 @@ class Tabular(Model):
         from lacis.ldbn.cpsat import pick_one
 
         species = len(choice.costs)
-        required = np.array([label * species + source for source, label in choice.required], np.int32)
+        required = np.array(to_codes(choice.required, species), np.int32)
         sets = self.sets(steps, choice.target, choice.costs, required)
         best = pick_one(sets.scores)
-        parents = sorted((code % species, code // species) for code in sets.parents[best].tolist() if code >= 0)
-        return Restored(tuple(parents), float(sets.scores[best] + choice.constant), 0.0, "optimal")
+        parents = from_codes(sets.parents[best], species)
+        return Restored(parents, float(sets.scores[best] + choice.constant), 0.0, "optimal")
 
     def sets(self, steps: Transitions, target: int, costs: Floats, required: Ints) -> Sets:
         """Score every set that holds the required parents. An edge costs what its sign does, against even odds."""

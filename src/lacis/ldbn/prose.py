@@ -1,12 +1,13 @@
 """A result in words: a summary for its reader, and a paragraph for a paper."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from importlib.metadata import version
 
 import numpy as np
 
 from lacis.ldbn.result import LdbnGroups, LdbnParameter, LdbnResult
+from lacis.words import counted, some
 
 _MODELS = {
     "shared": "a contact process whose colonisation, help, harm and protection parameters all species share",
@@ -50,7 +51,7 @@ def _data(result: LdbnResult) -> Iterator[str]:
         if not one.estimable
     ]
     if flat:
-        yield f"Not estimable, since they hardly vary: {_some(flat)}."
+        yield f"Not estimable, since they hardly vary: {some(flat)}."
     if result.model == "logistic":
         yield f"Baselines: {_baselines(result) or 'each species has its own; sites and times showed no difference'}."
 
@@ -84,7 +85,7 @@ def _network(result: LdbnResult) -> Iterator[str]:
         )
         yield f"Strongest {'edges' if supports_a_network(result) else 'candidates'}: {strongest}."
     if capped := [name for name, one in zip(result.species, result.observed, strict=True) if one.at_cap > 0.5]:
-        yield f"The cap binds for {len(capped)} species, at max_parents={result.options.max_parents}: {_some(capped)}."
+        yield f"The cap binds for {len(capped)} species, at max_parents={result.options.max_parents}: {some(capped)}."
     if not sampled:
         yield "Restoration gives one network and no measure of doubt: some edges may be due to chance."
     if result.model == "shared":
@@ -99,16 +100,16 @@ def _fit(result: LdbnResult) -> Iterator[str]:
     elif state.error is None:
         yield "Convergence: not checked, since there was one chain."
     else:
-        verdict = "agree" if state.converged else f"still disagree on the parents of {_some(state.unsettled)}"
+        verdict = "agree" if state.converged else f"still disagree on the parents of {some(state.unsettled)}"
         yield (
             f"Convergence: {state.chains} chains {verdict} after up to {state.sweeps:,} sweeps "
             f"(largest standard error of a probability {state.error:.3f})."
         )
     if estimated := [_estimate(one) for one in result.parameters if one.low is not None]:
-        yield f"Parameters, with 95% intervals: {_some(estimated, 20)}."
+        yield f"Parameters, with 95% intervals: {some(estimated, 20)}."
     if others := [f"{one.name} {one.value:.3g}" for one in result.parameters if one.low is None]:
         once = result.options.method == "restoration" and len(result.round_scores) == 1
-        yield f"Not estimated, since {'one round stood' if once else 'the data say nothing of them'}: {_some(others)}."
+        yield f"Not estimated, since {'one round stood' if once else 'the data say nothing of them'}: {some(others)}."
     statuses = sorted(Counter(program.status for program in result.programs).items())
     yield f"Score: {result.score:.2f}. 0-1 programs: " + ", ".join(f"{n} {status}" for status, n in statuses) + "."
 
@@ -118,10 +119,10 @@ def methods(result: LdbnResult) -> str:
     parts = [
         f"We learned a labelled dynamic Bayesian network (after Auclair, Peyrard and Sabbadin) with lacis "
         f"{version('lacis')} (seed {options.seed}), from {result.transitions:,} transitions between consecutive "
-        f"surveys of {len(result.species)} species at {_count(len(result.sites.names), 'site')}.",
+        f"surveys of {len(result.species)} species at {counted(len(result.sites.names), 'site')}.",
         *[f"A species was present where its value exceeded {_threshold(result)}."] * (result.model != "sir"),
         f"The model was {_MODELS[result.model]}.",
-        f"Each species had at most {_count(options.max_parents, 'parent')}.",
+        f"Each species had at most {counted(options.max_parents, 'parent')}.",
     ]
     if result.model == "logistic" and (baselines := _baselines(result)):
         parts.append(f"It allowed for {baselines}.")
@@ -141,7 +142,7 @@ def methods(result: LdbnResult) -> str:
         parts.append(f"No edge was learned for {flat} species that hardly varied.")
     if options.method == "restoration":
         parts.append(
-            f"The network is the best that Restoration-Estimation reached from {_count(options.starts or 1, 'start')}."
+            f"The network is the best that Restoration-Estimation reached from {counted(options.starts or 1, 'start')}."
         )
     elif result.model == "tabular":
         parts.append("Edge probabilities come from enumerating the sets of parents, each weighted by its BIC.")
@@ -149,7 +150,7 @@ def methods(result: LdbnResult) -> str:
         agreement = "" if state.error is None else f" (largest Monte Carlo standard error {state.error:.2f})"
         parts.append(
             "Shared parameters were estimated by stochastic EM, and edge probabilities at those estimates by "
-            f"{_count(state.chains, 'Markov chain')} of up to {state.sweeps:,} sweeps{agreement}."
+            f"{counted(state.chains, 'Markov chain')} of up to {state.sweeps:,} sweeps{agreement}."
         )
     proved = sum(program.status == "optimal" for program in result.programs)
     parts.append(f"Each species' selected parents solve a 0-1 program, with optimality proved for {proved} of them.")
@@ -173,7 +174,7 @@ def _baselines(result: LdbnResult) -> str:
     def grouped(groups: LdbnGroups, noun: str) -> list[str]:
         classes = int(groups.classes.max()) + 1
         gradients, singly = groups.gradients.shape[1], len(groups.classes) > classes
-        parts = [f"{classes} {noun} classes"] * (classes > 1) + [_count(gradients, f"{noun} gradient")] * (
+        parts = [f"{classes} {noun} classes"] * (classes > 1) + [counted(gradients, f"{noun} gradient")] * (
             gradients > 0
         )
         return parts + [f"each {noun}"] * singly
@@ -187,7 +188,7 @@ def _baselines(result: LdbnResult) -> str:
 def _prior(result: LdbnResult) -> str:
     levels, blocks, species = result.options.levels, result.options.blocks, len(result.species)
     if blocks and result.model != "tabular":
-        return f"{_count(len(set(blocks.values())), 'block')}, known for {len(blocks)} of {species} species"
+        return f"{counted(len(set(blocks.values())), 'block')}, known for {len(blocks)} of {species} species"
     trophic = levels and result.model in ("shared", "contact", "logistic")
     return f"trophic levels, known for {len(levels)} of {species} species" if trophic else ""
 
@@ -195,7 +196,7 @@ def _prior(result: LdbnResult) -> str:
 def _knowledge(result: LdbnResult) -> str:
     options = result.options
     kinds = {"required edge": options.required, "forbidden edge": options.forbidden, "edge prior": options.priors}
-    return ", ".join(_count(len(rows), noun) for noun, rows in kinds.items() if rows)
+    return ", ".join(counted(len(rows), noun) for noun, rows in kinds.items() if rows)
 
 
 def _threshold(result: LdbnResult) -> str:
@@ -206,11 +207,3 @@ def _threshold(result: LdbnResult) -> str:
 
 def _estimate(parameter: LdbnParameter) -> str:
     return f"{parameter.name} {parameter.value:.3g} ({parameter.low:.2g} to {parameter.high:.2g})"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _some(items: Sequence[str], most: int = 8) -> str:
-    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if len(items) > most else "")

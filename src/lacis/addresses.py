@@ -1,4 +1,4 @@
-"""Addresses."""
+"""HOST:PORT addresses."""
 
 import ipaddress
 
