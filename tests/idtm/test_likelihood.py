@@ -5,7 +5,8 @@ from lacis.idtm.likelihood import EXACT, FAST, exact_terms, log_likelihood, seri
 from lacis.idtm.neighbours import diffuse, neighbour_sums
 from lacis.idtm.observed import observe
 from lacis.idtm.pairs import FLOOR
-from lacis.idtm.roots import Objective, objective, to_roots
+from lacis.idtm.products import add_product
+from lacis.idtm.roots import Objective, from_roots, objective, to_roots
 from lacis.idtm.series import error_bound, heavy_nodes
 from tests.idtm import reference
 
@@ -135,3 +136,19 @@ def test_sums_along_edges_are_those_of_plain_numpy(rows):
     expected = values @ np.linalg.matrix_power((1.0 * x + x.T) / weights, 3)
     diffuse(data, values, weights, 3)
     np.testing.assert_allclose(values, expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("span", [(0, 5), (3, 35), (0, 64), (7, 50), (2, 100)])
+def test_a_product_is_added_once_to_each_column_of_its_span(span):
+    rng, inside = np.random.default_rng(0), slice(*span)
+    out, matrix, x = rng.random((3, 100)), rng.random((3, 4)), rng.random((4, 100))
+    expected = out.copy()
+    expected[:, inside] += matrix @ x[:, inside]
+    add_product(out, matrix, x, span)
+    assert out == pytest.approx(expected)
+
+
+def test_any_angle_gives_its_squared_sine():
+    x, z, a = np.r_[np.ones(8), np.linspace(-20, 20, 62), 1e-4, np.pi], np.empty((8, 1)), np.empty((8, 8))
+    from_roots(x, z, a)
+    assert a.ravel() == pytest.approx(1e-9 + (1 - 2e-9) * np.sin(x[8:]) ** 2, rel=1e-12)

@@ -1,5 +1,7 @@
 """Products with types x nodes arrays, a cache-sized run of nodes at a time. BLAS would bring its own threads."""
 
+from typing import Any
+
 import numpy as np
 
 from lacis.arrays import Floats
@@ -15,18 +17,28 @@ Span = tuple[int | np.int64, int | np.int64]  # a bare 0 in a kernel would compi
 def add_product(out: Floats, matrix: Floats, x: Floats, span: Span) -> None:
     """Add `matrix @ x` to `out`, in a span of columns."""
     start, stop = span
-    whole = stop - (stop - start) % WIDTH
-    for first in range(start, whole, WIDTH):
+    if stop - start < WIDTH:
         for r in range(len(out)):
-            lanes = load(out, r, first)
             for q in range(len(x)):
-                lanes = lanes + spread(matrix[r, q]) * load(x, q, first)
-            store(out, r, first, lanes)
-    for r in range(len(out)):
-        for q in range(len(x)):
-            weight = matrix[r, q]
-            for i in range(np.uint64(whole), np.uint64(stop)):
-                out[r, i] += weight * x[q, i]
+                for i in range(np.uint64(start), np.uint64(stop)):
+                    out[r, i] += matrix[r, q] * x[q, i]
+        return
+    last = stop - WIDTH - (stop - start) % WIDTH
+    for first in range(start, last, WIDTH):
+        for r in range(len(out)):
+            store(out, r, first, _with_product(out, matrix, x, r, first))
+    for r in range(len(out)):  # the remainder's run overlaps the last whole one, so both are read before either is set
+        whole, remainder = _with_product(out, matrix, x, r, last), _with_product(out, matrix, x, r, stop - WIDTH)
+        store(out, r, last, whole)
+        store(out, r, stop - WIDTH, remainder)
+
+
+@kernel
+def _with_product(out: Floats, matrix: Floats, x: Floats, r: int, first: int | np.int64) -> Any:
+    lanes = load(out, r, first)
+    for q in range(len(x)):
+        lanes = lanes + spread(matrix[r, q]) * load(x, q, first)
+    return lanes
 
 
 @kernel

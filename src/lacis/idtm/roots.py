@@ -3,6 +3,7 @@
 These keep every constraint, and a maximum on the boundary is an ordinary smooth one. The vector x holds v, then t.
 """
 
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,8 @@ from lacis.compiled import kernel
 from lacis.idtm.likelihood import FAST, Terms, log_likelihood
 from lacis.idtm.pairs import FLOOR
 
-_FACTORS = 16  # memberships to one logarithm
+_FACTORS = 16  # memberships of a node that multiply without underflow
+_SINE_SERIES = tuple((-1) ** k / factorial(2 * k + 1) for k in range(9, -1, -1))
 _TINY = 1e-12  # keeps memberships clear of subnormal numbers, on which processors are slow
 
 
@@ -32,6 +34,15 @@ def to_roots(z: Floats, a: Floats) -> Floats:
 
 
 @kernel
+def _sine(angle: float) -> float:
+    """Return the sine, but for its sign, of any angle. Unlike the C library's, this lets a loop vectorise."""
+    rest, series = angle - np.pi * np.rint(angle * (1 / np.pi)), 0.0
+    for coefficient in _SINE_SERIES:
+        series = series * rest * rest + coefficient
+    return float(series * rest)
+
+
+@kernel
 def from_roots(x: Floats, z: Floats, a: Floats) -> Floats:
     """Fill in Z and A, and return each node's `1 / |v|²`."""
     types, nodes = z.shape
@@ -46,9 +57,9 @@ def from_roots(x: Floats, z: Floats, a: Floats) -> Floats:
     for q in range(types):
         for i in range(nodes):
             z[q, i] *= inverse[i]
-        for r in range(types):
-            sine = np.sin(x[z.size + q * types + r])
-            a[q, r] = FLOOR + (1 - 2 * FLOOR) * sine * sine
+    angles, flat = x[z.size :], a.reshape(-1)
+    for k in range(len(flat)):
+        flat[k] = FLOOR + (1 - 2 * FLOOR) * _sine(angles[k]) ** 2
     return inverse
 
 
@@ -80,14 +91,17 @@ def objective(goal: Objective, x: Floats, gradient: Floats, scale: Floats) -> fl
         for i in range(nodes):
             size += z[q, i]
         sizes[q] = size
+    angles, t_gradient, slopes = x[z.size :], gradient[z.size :], da.reshape(-1)
+    for k in range(len(angles)):
+        rest = angles[k] - np.pi * np.rint(angles[k] * (1 / np.pi))
+        t_gradient[k] = slopes[k] * 2 * _sine(rest) * abs(_sine(np.pi / 2 - rest))  # sin 2t
     for q in range(types):
+        t_scale = scale[z.size + q * types :]
         for r in range(types):
             type_degree[q] += share * (a[q, r] + a[r, q]) * sizes[r]
-            at = z.size + q * types + r
-            gradient[at] = da[q, r] * np.sin(2 * x[at])
-            scale[at] = 1 / (
-                1 + share * sizes[q] * sizes[r] + 2 * abs(da[q, r]) + 2 * smoothing / (a[q, r] * (1 - a[q, r]))
-            )
+        for r in range(types):
+            bend = 1 + share * sizes[q] * sizes[r] + 2 * abs(da[q, r]) + 2 * smoothing / (a[q, r] * (1 - a[q, r]))
+            t_scale[r] = 1 / bend
         for i in range(nodes):
             degree[i] += z[q, i] * type_degree[q]
             mean_dz[i] += z[q, i] * dz[q, i]
@@ -104,18 +118,30 @@ def objective(goal: Objective, x: Floats, gradient: Floats, scale: Floats) -> fl
 def _smooth(weight: float, z: Floats, a: Floats, dz: Floats, da: Floats) -> float:
     """Return `weight * (Σ log z + Σ log a(1 - a))`, and add to its gradients."""
     types, nodes = z.shape
-    value, product = 0.0, np.ones(nodes)
+    value, product, spreads = 0.0, np.ones(nodes), np.empty((types, types))
     for q in range(types):
         for i in range(nodes):
             dz[q, i] += weight / z[q, i]
             product[i] *= z[q, i]
         if q % _FACTORS == _FACTORS - 1 or q == types - 1:
-            for i in range(nodes):
-                value, product[i] = value + np.log(product[i]), 1.0
+            value += _sum_of_logs(product)
+            product.fill(1.0)
         for r in range(types):
-            value += np.log(a[q, r] * (1 - a[q, r]))
-            da[q, r] += weight * (1 / a[q, r] - 1 / (1 - a[q, r]))
+            spreads[q, r] = a[q, r] * (1 - a[q, r])
+            da[q, r] += weight * (1 - 2 * a[q, r]) / spreads[q, r]
+    value += _sum_of_logs(spreads.reshape(-1))
     return weight * value
+
+
+@kernel
+def _sum_of_logs(factors: Floats) -> float:
+    """Take one logarithm for as many factors as multiply without underflow."""
+    value, product = 0.0, 1.0
+    for factor in factors:
+        product *= factor
+        if product < 1e-100:
+            value, product = value + np.log(product), 1.0
+    return float(value + np.log(product))
 
 
 @kernel
