@@ -30,7 +30,8 @@ class Objective(NamedTuple):
 
 
 def to_roots(z: Floats, a: Floats) -> Floats:
-    return np.concatenate((np.sqrt(z).ravel(), np.arcsin(np.sqrt(a)).ravel()))
+    """Exactly at 1, a probability would have no slope for `release` to read."""
+    return np.concatenate((np.sqrt(z).ravel(), np.arcsin(np.sqrt(np.minimum(a, 1 - FLOOR))).ravel()))
 
 
 @kernel
