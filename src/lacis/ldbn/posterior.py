@@ -15,6 +15,7 @@ from lacis.ldbn.result import LdbnConvergence, LdbnDraws
 
 AGREEMENT = 0.05  # the standard error of an edge's probability at which chains agree
 
+_SPECIES_PER_ROUND = 4  # the more species, the less the priors hold the parameters, and the further EM has to go
 _LISTED = 256  # candidates of one target, which keeps the stored outputs small
 _LEAST_SELECTED = 0.15  # probability
 _DRAWS = 64
@@ -24,12 +25,12 @@ _LONG_UNIT = 0.5  # seconds
 
 @dataclass(frozen=True)
 class Pace:
-    rounds: int  # of EM
+    rounds: tuple[int, int]  # of EM: least and most
     sweeps: int  # in a wave
     waves: int  # at most
 
 
-FULL, BRIEF, SKETCH = Pace(18, 100, 16), Pace(18, 60, 1), Pace(2, 5, 1)
+FULL, BRIEF, SKETCH = Pace((18, 48), 100, 16), Pace((18, 18), 60, 1), Pace((2, 2), 5, 1)
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ def sample(
     pace: Pace = FULL,
 ) -> Plan[Found]:
     report("estimating parameters", 0.4)
-    fit = yield from warm_fit(problem, chains, pace.rounds, -(-12 // chains), (*stream, 0))
+    rounds = int(np.clip(len(names) // _SPECIES_PER_ROUND, *pace.rounds))
+    fit = yield from warm_fit(problem, chains, rounds, -(-12 // chains), (*stream, 0))
     report("sampling networks", 0.7)
     kept = -(-int(np.clip(_DRAWN_NUMBERS // fit.own[0].size, 8, _DRAWS)) // chains)
     sweeps = max(kept, min(pace.sweeps, max(20, int(_LONG_UNIT / chains / sweep_seconds(problem)))))
