@@ -5,7 +5,7 @@ import os
 import signal
 import time
 
-ENOUGH, REPEATS = 0.5, 5  # a run is repeated until it has taken so many seconds in all, or run so many times
+ENOUGH, REPEATS = 2, 5  # a run is repeated until it has taken so many seconds in all, or run so many times
 
 
 def use_one_core():

@@ -35,8 +35,8 @@ def load(folder: str | PathLike[str]) -> "IdtmFit | LdbnNetwork":
     """Read back a result that `save` or `--out` wrote."""
     from lacis import saving, wire
 
-    name, data = saving.read(Path(folder))
-    return cast("IdtmFit | LdbnNetwork", KINDS[name].view(wire.from_bytes(KINDS[name].result, data)))
+    name, release, data = saving.read(Path(folder))
+    return cast("IdtmFit | LdbnNetwork", KINDS[name].view(wire.from_bytes(KINDS[name].result, data), release))
 
 
 def run(

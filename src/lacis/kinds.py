@@ -40,9 +40,9 @@ class Kind:
         return cast("Callable[[Any, Any], Record]", resolve_name(f"lacis.{self.name}.query:answer"))
 
     @cached_property
-    def view(self) -> Callable[[Any], Any]:
+    def view(self) -> Callable[..., Any]:
         """The class that users get, around a result record."""
-        return cast("Callable[[Any], Any]", resolve_name(f"lacis.{self.name}.{self._view}"))
+        return cast("Callable[..., Any]", resolve_name(f"lacis.{self.name}.{self._view}"))
 
 
 IDTM = Kind("idtm", "graph", "fit:IdtmFit")

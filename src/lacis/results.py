@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 from lacis.records import Record
+from lacis.version import installed_release
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +21,9 @@ class Result(ABC, Generic[R]):
 
     kind: ClassVar[str]
 
-    def __init__(self, record: R) -> None:
+    def __init__(self, record: R, release: str | None = None) -> None:
         self.record = record
+        self.release = release or installed_release()  # of the lacis that computed it
 
     @abstractmethod
     def summary(self) -> str:

@@ -6,7 +6,6 @@ import logging
 import os
 import shutil
 from collections.abc import Iterable, Mapping
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
@@ -39,25 +38,26 @@ def save(result: Result[Any], folder: Path, report: bool) -> Path:
 
 
 def description(result: Result[Any]) -> dict[str, Any]:
-    return {"format": FORMAT, "lacis": version("lacis"), "kind": result.kind, **result.figures()}
+    return {"format": FORMAT, "lacis": result.release, "kind": result.kind, **result.figures()}
 
 
-def read(folder: Path) -> tuple[str, bytes]:
-    """Return a saved result's kind, and its record as proto bytes."""
+def read(folder: Path) -> tuple[str, str, bytes]:
+    """Return a saved result's kind, the release that computed it, and its record as proto bytes."""
     folder = folder.expanduser()
     damaged = f"the result in {folder} is damaged"
     try:
         record = json.loads((folder / _RECORD).read_bytes())
         if record["format"] > FORMAT:
             raise InputError("folder", f"{folder} was saved in format {record['format']} by a newer lacis: upgrade")
-        kind, digest, exact = KINDS[record["kind"]].name, record["sha256"], (folder / _EXACT).read_bytes()
+        kind, release, digest = KINDS[record["kind"]].name, str(record["lacis"]), record["sha256"]
+        exact = (folder / _EXACT).read_bytes()
     except OSError as error:
         raise InputError("folder", f"{folder} holds no whole result: {error.filename}: {error.strerror}") from None
     except (json.JSONDecodeError, UnicodeDecodeError, KeyError, TypeError):
         raise InputError("folder", f"{damaged}: {_RECORD} is not as lacis wrote it") from None
     if hashlib.sha256(exact).hexdigest() != digest:
         raise InputError("folder", f"{damaged}: {_EXACT} does not match its checksum")
-    return kind, exact
+    return kind, release, exact
 
 
 def csv_files(tables: "Mapping[str, pd.DataFrame]") -> dict[str, bytes]:

@@ -10,12 +10,17 @@ _PACKAGE = Path(__file__).parent
 
 
 @cache
+def installed_release() -> str:
+    return version("lacis")
+
+
+@cache
 def algorithm_version() -> str:
     """Return the release, with a hash of the library's source and of the versions of its numerical libraries."""
     digest = hashlib.sha256(" ".join(map(version, ("numba", "numpy", "ortools", "scipy"))).encode())
     for file in sorted(_PACKAGE.rglob("*.py")):
         digest.update(file.read_bytes())
-    return f"{version('lacis')}+{digest.hexdigest()[:8]}"
+    return f"{installed_release()}+{digest.hexdigest()[:8]}"
 
 
 @cache

@@ -17,6 +17,7 @@ each_format = pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: fold
 
 def assert_whole(result, folder):
     """The tables that were written beside a result are its truth."""
+    assert f"with lacis {json.loads((folder / 'result.json').read_text())['lacis']}" in result.methods()
     files = list(folder.glob("*.csv"))
     assert files
     for file in files:

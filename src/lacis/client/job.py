@@ -117,13 +117,13 @@ def outcome(channel: Channel, operation: pb.Operation) -> Any:
     """Return a finished operation's result as the library's type, or raise its error."""
     if operation.HasField("error"):
         raise from_status(operation.error)
-    response = JobResult.FromString(operation.response.value)
-    if (name := str(response.WhichOneof("result"))) in KINDS:
-        kind, message = KINDS[name], getattr(response, name)
+    response, status = JobResult.FromString(operation.response.value), JobStatus.FromString(operation.metadata.value)
+    kind = KINDS[status.kind]
+    if response.WhichOneof("result") == kind.name:
+        message = getattr(response, kind.name)
     else:
-        kind = KINDS[Progress.of(operation).kind]
         message = wire.message_class(kind.result).FromString(_download(channel, operation.name))
-    return kind.view(wire.from_message(kind.result, message))
+    return kind.view(wire.from_message(kind.result, message), status.algorithm_version.partition("+")[0])
 
 
 def _download(channel: Channel, name: str) -> memoryview:

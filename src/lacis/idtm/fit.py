@@ -191,7 +191,7 @@ class IdtmFit(Result[IdtmResult]):
         return prose.summary(self.record, self._degrees)
 
     def methods(self) -> str:
-        return prose.methods(self.record)
+        return prose.methods(self.record, self.release)
 
     def figures(self) -> dict[str, Any]:
         record = self.record

@@ -28,8 +28,9 @@ from lacis.jobs.plan import Cursor, Plan, gather, unit
 
 T = TypeVar("T")
 
-_SHORT_SMOOTHING, _SMOOTHING = 3, 40  # passes
+_FEW_SMOOTHING_PASSES, _SMOOTHING_PASSES = 3, 40
 _SMOOTHING_SLACK = 300.0
+_AVERAGED_SMOOTHING = SMOOTHING / 2  # averaging guards against overconfidence too
 _AVERAGED_TYPES = 4  # how many numbers of types, from the chosen one up, a prediction averages over
 _AVERAGED_VALUES = 2**21  # and the most memberships that it takes
 _SIDE_FOLDS, _SIDE_SECONDS, _SIDE_PASSES = 2, 0.02, (40, 500)  # for the maximum likelihood at a Q that folds judge
@@ -195,10 +196,12 @@ def _finish(board: _Board, types: int) -> Plan[tuple[Finished, list[Climb]]]:
     averaged = sorted(q for q in board.trials if q >= types)[:_AVERAGED_TYPES]
     members = [best, *(trial.climb for q in averaged for trial in board.trials[q][: folds.PARTS])]
     held = np.cumsum([member.z.size for member in members])
-    passes = _SHORT_SMOOTHING if board.job.options.starts and not averaged else _SMOOTHING
+    members = members[: max(1, int(held.searchsorted(_AVERAGED_VALUES)))]
+    passes = _FEW_SMOOTHING_PASSES if board.job.options.starts and not averaged else _SMOOTHING_PASSES
+    hill = Hill(observed, _AVERAGED_SMOOTHING if len(members) > 1 else SMOOTHING, slack=_SMOOTHING_SLACK)
     smoothings = [
-        unit(passes * pass_seconds(observed, len(member.z)), _smoothed, observed, member, passes, member is best)
-        for member in members[: max(1, int(held.searchsorted(_AVERAGED_VALUES)))]
+        unit(passes * pass_seconds(observed, len(member.z)), _smoothed, hill, member, passes, member is best)
+        for member in members
     ]
     fit, *smoothed = yield [unit(10 * pass_seconds(observed, types), _identified, observed, best), *smoothings]
     return fit, smoothed
@@ -213,6 +216,6 @@ def _reported(observed: Observed, climb: Climb) -> tuple[float, float]:
     return reported(observed, climb.z, climb.a) if climb.passes else (climb.value, 0.0)  # a flat fit's value is exact
 
 
-def _smoothed(observed: Observed, climb: Climb, passes: int, on_boundary: bool) -> Climb:
-    begin = replace(softened(observed, climb), passes=climb.passes) if on_boundary else climb
-    return lbfgs.advance(Hill(observed, SMOOTHING, slack=_SMOOTHING_SLACK), begin, passes)
+def _smoothed(hill: Hill, climb: Climb, passes: int, on_boundary: bool) -> Climb:
+    begin = replace(softened(hill.observed, climb), passes=climb.passes) if on_boundary else climb
+    return lbfgs.advance(hill, begin, passes)

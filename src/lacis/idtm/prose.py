@@ -4,7 +4,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.idtm import names
-from lacis.idtm.options import MOST_PURIFIED, REPLICATES, SMOOTHING
+from lacis.idtm.options import MOST_PURIFIED, REPLICATES
 from lacis.idtm.result import IdtmResult
 from lacis.words import counted
 
@@ -58,9 +58,7 @@ def summary(result: IdtmResult, degrees: Ints) -> str:
     return "\n".join(lines)
 
 
-def methods(result: IdtmResult) -> str:
-    from importlib.metadata import version
-
+def methods(result: IdtmResult, release: str) -> str:
     options, starts = result.options, counted(len(result.start_log_likelihoods), "start")
     optimiser = {"lbfgs": "L-BFGS", "slp": "sequential linear programming"}[options.method]
     search = "stopping those that lagged and, within a fixed budget, splitting and merging the leaders' types"
@@ -68,7 +66,7 @@ def methods(result: IdtmResult) -> str:
         search = "each run to the end"
     sentences = [
         f"We fitted the ideal-type model (Daudin, 2009) to {_graph(result)} ({_sizes(result)}) with lacis "
-        f"{version('lacis')}, seed {options.seed}.",
+        f"{release}, seed {options.seed}.",
         f"The model takes each node to be a mixture of {counted(result.types, 'ideal type')}, and edges to be binary "
         "and independent given the mixtures, with probabilities Z A Z'; it has no loops and no correction for degree.",
         *(["Pairs within a side were not counted as observations."] if result.first_side else []),
@@ -87,8 +85,8 @@ def methods(result: IdtmResult) -> str:
             "(a local maximum of the trace of Z Z')."
             if result.types <= MOST_PURIFIED
             else "Z and A are one of several versions that give the same probabilities.",
-            f"Predictions average {counted(len(result.smoothed), 'fit')} smoothed by adding {SMOOTHING} "
-            "(Σ log z + Σ log a(1 - a)) to the log-likelihood.",
+            f"Predictions average {counted(len(result.smoothed), 'fit')} smoothed by adding a small multiple of "
+            "Σ log z + Σ log a(1 - a) to the log-likelihood.",
         ]
     if result.memberships_error is not None:
         sentences.append(

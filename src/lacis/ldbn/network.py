@@ -151,7 +151,7 @@ class LdbnNetwork(Result[LdbnResult]):
         return prose.summary(self.record)
 
     def methods(self) -> str:
-        return prose.methods(self.record)
+        return prose.methods(self.record, self.release)
 
     def figures(self) -> dict[str, Any]:
         record, programs, species = self.record, self.programs, self.species

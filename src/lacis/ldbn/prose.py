@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from importlib.metadata import version
 
 import numpy as np
 
@@ -114,11 +113,11 @@ def _fit(result: LdbnResult) -> Iterator[str]:
     yield f"Score: {result.score:.2f}. 0-1 programs: " + ", ".join(f"{n} {status}" for status, n in statuses) + "."
 
 
-def methods(result: LdbnResult) -> str:
+def methods(result: LdbnResult, release: str) -> str:
     options, skill, state = result.options, result.skill, result.convergence
     parts = [
         f"We learned a labelled dynamic Bayesian network (after Auclair, Peyrard and Sabbadin) with lacis "
-        f"{version('lacis')} (seed {options.seed}), from {result.transitions:,} transitions between consecutive "
+        f"{release} (seed {options.seed}), from {result.transitions:,} transitions between consecutive "
         f"surveys of {len(result.species)} species at {counted(len(result.sites.names), 'site')}.",
         *[f"A species was present where its value exceeded {_threshold(result)}."] * (result.model != "sir"),
         f"The model was {_MODELS[result.model]}.",

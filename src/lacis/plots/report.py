@@ -4,13 +4,13 @@ import logging
 import warnings
 from base64 import b64encode
 from html import escape
-from importlib.metadata import version
 from typing import Any
 
 import pandas as pd
 
 from lacis.plots.gallery import gallery_of, plot
 from lacis.results import Result
+from lacis.version import installed_release
 
 OPENING = '<!doctype html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n<meta name="generator" content="lacis">\n'
 _MOST_ROWS = 200
@@ -46,7 +46,7 @@ def page(result: Result[Any]) -> str:
     return (
         f'{OPENING}<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f"<title>{gallery.title}</title>\n<style>{_STYLE}</style>\n</head>\n<body>\n<h1>{gallery.title}</h1>\n"
-        f'<p class="note">A report by lacis {version("lacis")}</p>\n{body}\n</body>\n</html>\n'
+        f'<p class="note">A report by lacis {installed_release()}</p>\n{body}\n</body>\n</html>\n'
     )
 
 
