@@ -3,11 +3,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import ttest_1samp
 
 from lacis import InputError, LdbnNetwork, learn_ldbn, simulate_ldbn
 from lacis.data.survey import Survey
 from lacis.jobs.job import Standing
 from lacis.jobs.plan import Cursor
+from lacis.ldbn import heldout
+from lacis.ldbn.problem import Study
 from lacis.ldbn.request import ldbn_job
 from lacis.ldbn.transitions import MISSING, Transitions, as_states
 from tests.ldbn.worlds import LEVELS, NAMES, WEB, independent, selected, world
@@ -44,7 +47,7 @@ def test_a_named_covariate_is_not_taken_for_interaction():
 def test_one_overwhelming_edge_shows_without_skill(monkeypatch):
     series = independent(2, 1, 100, lambda random: 0)
     series["s1"] = series.s0.shift(fill_value=0)
-    monkeypatch.setattr("lacis.ldbn.heldout._SIGNIFICANT", np.inf)
+    monkeypatch.setattr("lacis.ldbn.heldout.stdtrit", lambda *_: np.inf)
     network = learn_ldbn(series, jobs=1)
     assert network.record.sceptical
     assert selected(network) == {("s0", "s1", "+")}
@@ -183,3 +186,25 @@ def test_a_very_short_survey_selects_no_unlikely_edge():
     world = simulate_ldbn(80, times=5, seed=1)
     edges = learn_ldbn(world.series, levels=world.levels, model="contact").edges
     assert (edges.probability[edges.selected] >= 0.15).all()
+
+
+@pytest.mark.parametrize(("gains", "supported"), [([0.5, 0.1, 0.4, -0.1], False), ([0.5, 0.1, 0.4, 0.2], True)])
+def test_support_is_a_t_test_however_few_the_transitions(gains, supported):
+    job = ldbn_job(world("contact", 1, 5)[0])
+    study, without = Study.of(job.survey, job.filled_options()), np.ones(4)
+    folds = [heldout.Fold(study.steps, study.steps, None)]
+    skill, truth = (
+        heldout.skill(study, folds, {}, without - gains, without),
+        ttest_1samp(gains, 0, alternative="greater"),
+    )
+    assert skill.skill / skill.error == pytest.approx(truth.statistic)
+    assert (truth.statistic > 1.6, skill.supported, truth.pvalue < 0.05) == (True, supported, supported)
+
+
+def test_restoration_chooses_its_model_as_sampling_does():
+    drawn = simulate_ldbn(12, sites=4, rho=0.6, tau=0.3, seed=1)
+    sampled = learn_ldbn(drawn.series, levels=drawn.levels, starts=1)
+    restored = learn_ldbn(drawn.series, levels=drawn.levels, starts=1, method="restoration")
+    assert restored.record.skill.losses == sampled.record.skill.losses
+    assert restored.model == sampled.model == "contact"
+    assert restored.skill != sampled.skill

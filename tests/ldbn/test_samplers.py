@@ -3,6 +3,7 @@
 from itertools import product
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.special import expit, logsumexp
 
@@ -172,3 +173,16 @@ def test_a_models_score_is_the_derivative_of_its_likelihood(model):
     nudges = 1e-5 * np.eye(len(fit.point))[: len(problem.model.parameters)]
     expected = [(likelihood(fit.point + nudge) - likelihood(fit.point - nudge)) / 2e-5 for nudge in nudges]
     assert done.scores.sum((0, 1, 2)) == pytest.approx(expected, abs=1e-2)
+
+
+def test_one_slots_probabilities_are_exact_across_many_species_and_long_series():
+    random, names = np.random.default_rng(0), [f"s{number}" for number in range(70)]
+    series = pd.DataFrame(random.random((401, 70)) < 0.3, columns=names).astype(float)
+    problem = problem_of(series.mask(random.random(series.shape) < 0.1), model="sis", max_parents=1)
+    steps, values = problem.steps, problem.scale.values(problem.scale.start)
+    kinds = steps.kinds(np.array([40]), 2)[0]
+    off, on = problem.model.table(values)[0, kinds[kinds >= 0]].T[..., None]
+    logs = np.log(1 + steps.chance[kinds >= 0] * (on / off - 1)).sum(0)
+    logs -= problem.choices(values, np.array([40]))[0].costs[:, 0]
+    done = run(problem, first_fit(problem, 1), np.array([40]), 1, 0, (0,), frozen=False)
+    assert done.probabilities[0, 0] == pytest.approx(np.exp(logs - logsumexp(np.r_[0, logs])), rel=1e-3, abs=1e-30)

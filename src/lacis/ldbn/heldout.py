@@ -1,8 +1,10 @@
 """Cross-validation: choose a model, and measure what its edges add to a forecast."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
+from scipy.special import stdtrit
 
 from lacis.arrays import Bools, Floats, Ints
 from lacis.jobs.plan import Plan, gather, one, unit
@@ -18,9 +20,10 @@ from lacis.ldbn.restoration import ROUGH
 from lacis.ldbn.result import LdbnBaselines, LdbnSkill
 from lacis.ldbn.transitions import MISSING, Indices, Transitions, state_shares
 
+Edges = Literal["sampled", "restored", "none"]
+
 _FOLDS = 3
 _SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer of them
-_SIGNIFICANT = 1.645  # standard errors
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
 _ROUNDS, _BASELINE_ROUNDS = 5, 3  # of EM, with edges and without
@@ -62,12 +65,12 @@ def _assign(steps: Transitions) -> tuple[Indices, str]:
     return (sites + moments * blocks // (moments.max() + 1)) % folds, "blocks of time"
 
 
-def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges: bool = True) -> Plan[Floats]:
+def losses(study: Study, name: str, folds: list[Fold], stream: Stream, edges: Edges) -> Plan[Floats]:
     """Return the log-loss of each held-out transition, summed over the species."""
 
     def one_fold(number: int, fold: Fold) -> Plan[Floats]:
         problem, own_stream = study.problem(name, fold.train, fold.baselines), (*stream, number)
-        if edges and study.options.method == "restoration":
+        if edges == "restored":
             rounds = study.options.max_rounds or 1
             found = yield from climb_from_starts(problem, 1, rounds, ROUGH, own_stream, silent)
             values, parents, own = (
@@ -76,8 +79,8 @@ def losses(study: Study, name: str, folds: list[Fold], stream: Stream, *, edges:
                 found.draws.own,
             )
         else:
-            problem = problem if edges else problem.without_edges()
-            fit = yield from warm_fit(problem, 2, _ROUNDS if edges else _BASELINE_ROUNDS, 3, (*own_stream, 0))
+            problem = problem.without_edges() if edges == "none" else problem
+            fit = yield from warm_fit(problem, 2, _BASELINE_ROUNDS if edges == "none" else _ROUNDS, 3, (*own_stream, 0))
             drawn = yield from wave(
                 problem, fit, problem.species, _DRAWS // 2, _DRAWS // 2, (*own_stream, 1), lean=True
             )
@@ -99,14 +102,16 @@ def _loss(problem: Problem, values: Values, parents: Ints, own: Floats, test: Tr
     return np.asarray(-(np.log(happened) * (test.after != MISSING)).sum(1))
 
 
-def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: str, without: Floats) -> LdbnSkill:
+def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: Floats, without: Floats) -> LdbnSkill:
     """The error treats each held-out site, or else each transition, as one independent observation."""
     cells, held_out = sum(int((fold.test.after != MISSING).sum()) for fold in folds), _assign(study.steps)[1]
-    saved = 1 - tried[chosen].sum() / without.sum()
-    residuals = (1 - saved) * without - tried[chosen]
+    saved = 1 - chosen.sum() / without.sum()
+    residuals = (1 - saved) * without - chosen
     if held_out == "sites":
-        residuals = np.bincount(np.concatenate([fold.test.at.sites for fold in folds]), residuals)
-    error = np.linalg.norm(residuals) / without.sum()
+        sites = np.unique(np.concatenate([fold.test.at.sites for fold in folds]), return_inverse=True)[1]
+        residuals = np.bincount(sites, residuals)
+    freedom = len(residuals) - 1
+    error = np.linalg.norm(residuals) * np.sqrt(len(residuals) / freedom) / without.sum()
     return LdbnSkill(
         held_out=held_out,
         folds=len(folds),
@@ -114,5 +119,5 @@ def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: str
         without_edges=without.sum() / cells,
         skill=saved,
         error=error,
-        supported=bool(saved > _SIGNIFICANT * error + 1e-9),
+        supported=bool(saved > stdtrit(freedom, 0.95) * error + 1e-9),
     )

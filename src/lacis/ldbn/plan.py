@@ -21,7 +21,7 @@ from lacis.ldbn.result import LdbnResult, LdbnSkill
 
 _WORTH_A_SKETCH = 150_000  # transitions times species squared
 _BENEFIT_OF_DOUBT = 0.3  # the most that a network can weigh when its skill may be chance
-_SKETCH, _FIT, _HOPEFUL, _WITHOUT, _TRIALS = range(5)
+_SKETCH, _FIT, _HOPEFUL, _WITHOUT, _TRIALS, _RESTORED = range(6)
 
 
 def learn(survey: Survey, options: LdbnOptions, standing: Standing) -> Plan[LdbnResult]:
@@ -68,12 +68,16 @@ def _choose(study: Study, names: tuple[str, ...]) -> Plan[tuple[str, LdbnSkill |
     """Return the model with the least held-out loss, and its skill."""
     if not (folds := (yield from heldout.make_folds(study))):
         return names[0], None
-    seed = study.options.seed
-    trials = (heldout.losses(study, name, folds, (seed, _TRIALS, index)) for index, name in enumerate(names))
+    seed, restores = study.options.seed, study.options.method == "restoration"
+    # One restored network is overconfident, so by its forecasts the model that finds the fewest edges would win.
+    edges: heldout.Edges = "restored" if restores and len(names) == 1 else "sampled"
+    trials = (heldout.losses(study, name, folds, (seed, _TRIALS, index), edges) for index, name in enumerate(names))
     tried = dict(zip(names, (yield from gather(trials)), strict=True))
     chosen = min(tried, key=lambda name: tried[name].sum())
-    without = yield from heldout.losses(study, chosen, folds, (seed, _WITHOUT), edges=False)
-    return chosen, heldout.skill(study, folds, tried, chosen, without)
+    own, without = tried[chosen], (yield from heldout.losses(study, chosen, folds, (seed, _WITHOUT), "none"))
+    if restores and edges == "sampled":
+        own = yield from heldout.losses(study, chosen, folds, (seed, _RESTORED), "restored")
+    return chosen, heldout.skill(study, folds, tried, own, without)
 
 
 def _as_skill_warrants(study: Study, problem: Problem, skill: LdbnSkill | None) -> Problem:
