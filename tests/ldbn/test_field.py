@@ -188,8 +188,16 @@ def test_a_very_short_survey_selects_no_unlikely_edge():
     assert (edges.probability[edges.selected] >= 0.15).all()
 
 
-@pytest.mark.parametrize(("gains", "supported"), [([0.5, 0.1, 0.4, -0.1], False), ([0.5, 0.1, 0.4, 0.2], True)])
-def test_support_is_a_t_test_however_few_the_transitions(gains, supported):
+@pytest.mark.parametrize(
+    ("gains", "significant", "supported"),
+    [
+        ([0.5, 0.1, 0.4, -0.1], False, False),
+        ([0.5, 0.1, 0.4, 0.2], True, True),
+        ([0.005, 0.001, 0.004, 0.002], True, False),
+        ([0.005, 0.004, 0.004, 0.005], True, True),
+    ],
+)
+def test_support_takes_a_t_test_and_a_slight_skill_takes_more(gains, significant, supported):
     job = ldbn_job(world("contact", 1, 5)[0])
     study, without = Study.of(job.survey, job.filled_options()), np.ones(4)
     folds = [heldout.Fold(study.steps, study.steps, None)]
@@ -198,7 +206,7 @@ def test_support_is_a_t_test_however_few_the_transitions(gains, supported):
         ttest_1samp(gains, 0, alternative="greater"),
     )
     assert skill.skill / skill.error == pytest.approx(truth.statistic)
-    assert (truth.statistic > 1.6, skill.supported, truth.pvalue < 0.05) == (True, supported, supported)
+    assert (truth.statistic > 1.6, skill.supported, truth.pvalue < 0.05) == (True, supported, significant)
 
 
 def test_restoration_chooses_its_model_as_sampling_does():

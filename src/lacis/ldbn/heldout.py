@@ -24,6 +24,8 @@ Edges = Literal["sampled", "restored", "none"]
 
 _FOLDS = 3
 _SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer of them
+# Folds train on one another's test rows, so a chance pattern counts twice, and a slight skill needs many standard errors.
+_SLIGHT_SKILL, _SURE = 0.01, 5
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
 _ROUNDS, _BASELINE_ROUNDS = 5, 3  # of EM, with edges and without
@@ -112,6 +114,7 @@ def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: Flo
         residuals = np.bincount(sites, residuals)
     freedom = len(residuals) - 1
     error = np.linalg.norm(residuals) * np.sqrt(len(residuals) / freedom) / without.sum()
+    needed = max(stdtrit(freedom, 0.95) * error, min(_SLIGHT_SKILL, _SURE * error))
     return LdbnSkill(
         held_out=held_out,
         folds=len(folds),
@@ -119,5 +122,5 @@ def skill(study: Study, folds: list[Fold], tried: dict[str, Floats], chosen: Flo
         without_edges=without.sum() / cells,
         skill=saved,
         error=error,
-        supported=bool(saved > stdtrit(freedom, 0.95) * error + 1e-9),
+        supported=bool(saved > needed + 1e-9),
     )

@@ -75,7 +75,7 @@ class LdbnNetwork(Result[LdbnResult]):
 
     @property
     def supported(self) -> bool:
-        """Whether the data support a network: the skill is above 0 by a one-sided test at 5%."""
+        """Whether the data support a network: the skill is clearly above 0."""
         return prose.supports_a_network(self.record)
 
     @property

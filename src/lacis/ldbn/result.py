@@ -67,7 +67,7 @@ class LdbnSkill(Record):
     error: float
     """The standard error of `skill`."""
     supported: bool
-    """Whether `skill` is above 0 by a one-sided test at 5%."""
+    """Whether `skill` is clearly above 0: by a one-sided test at 5%, or a stricter one if slight."""
 
 
 class LdbnConvergence(Record):

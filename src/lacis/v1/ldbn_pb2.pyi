@@ -603,7 +603,7 @@ class LdbnSkill(_message.Message):
     error: _builtins.float
     """The standard error of `skill`."""
     supported: _builtins.bool
-    """Whether `skill` is above 0 by a one-sided test at 5%."""
+    """Whether `skill` is clearly above 0: by a one-sided test at 5%, or a stricter one if slight."""
     @_builtins.property
     def losses(self) -> _containers.ScalarMap[_builtins.str, _builtins.float]:
         """For each model that was tried."""
