@@ -24,7 +24,7 @@ Edges = Literal["sampled", "restored", "none"]
 
 _FOLDS = 3
 _SMALL_FOLDS, _SMALL = 6, 60  # a survey of so few transitions can spare fewer of them
-# Folds train on one another's test rows, so a chance pattern counts twice, and a slight skill needs many standard errors.
+# Folds train on one another's test rows, so a chance pattern counts twice: a slight skill must be very sure.
 _SLIGHT_SKILL, _SURE = 0.01, 5
 _MANY_SITES = 9
 _BLOCK = 4  # the least length of a block of time, in steps
