@@ -15,6 +15,7 @@ from lacis.lanes import WIDTH, load, spread, total
 
 SEED, LIMIT = 8419, 20
 CHAINS = 6
+PASSES = 50  # in one timing: a single pass is over before the caches are warm
 FLOPS = 6  # for each pair and type: a multiply-add for p, and one for each of the two gradients
 
 
@@ -46,7 +47,7 @@ def seconds_per_pair(nodes, types, precision, limit):
     observed, u = observe(drawn.graph, None), drawn.connectivity.to_numpy().T @ z
     arguments = observed, u, z, np.empty_like(z), np.empty_like(z), precision
     pairs.sum_pairs(*arguments)
-    return timed(lambda: pairs.sum_pairs(*arguments), limit)[1] / observed.pairs
+    return timed(lambda: [pairs.sum_pairs(*arguments) for _ in range(PASSES)], limit)[1] / PASSES / observed.pairs
 
 
 def instructions(assembly):
