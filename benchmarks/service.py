@@ -37,6 +37,9 @@ class Service:
         """Return the memory of the API, and of the largest worker process."""
         return self.api.memory_info().rss >> 20, max(child.memory_info().rss for child in self.worker.children()) >> 20
 
+    def redis_seconds(self):
+        return sum(self.redis_process.cpu_times()[:2])
+
     def busy_processes(self):
         return len(self.redis.keys("lacis:held:*"))
 
@@ -71,9 +74,9 @@ def rate(run, graphs):
 def throughput(up, graphs):
     with multiprocessing.get_context("spawn").Pool(2) as pool:
         bare = rate(lambda some: pool.map(small_fit, some, chunksize=20), graphs)
-    before = sum(up.redis_process.cpu_times()[:2])
+    before = up.redis_seconds()
     served = rate(lambda some: list(up.client.map_idtm(some, **SMALL)), graphs)
-    redis_seconds = (sum(up.redis_process.cpu_times()[:2]) - before) / (len(graphs) + 100)
+    redis_seconds = (up.redis_seconds() - before) / (len(graphs) + 100)
 
     os.environ["CHORD_REDIS"] = f"{up.url}/1"
     celery = "-m celery -A benchmarks.chords worker -c 2 --without-gossip --without-mingle --without-heartbeat"
@@ -103,9 +106,9 @@ def latency(up, graphs):
 def fan_out(up):
     graph = lacis.simulate_idtm(1500, 4, degree=40, seed=1).graph
     alone = seconds(lacis.fit_idtm, graph, 4, starts=100, jobs=1)
-    before = sum(up.redis_process.cpu_times()[:2])
+    before = up.redis_seconds()
     served = seconds(lambda: up.client.submit_idtm(graph, 4, starts=100).result())
-    share = (sum(up.redis_process.cpu_times()[:2]) - before) / (2 * served)
+    share = (up.redis_seconds() - before) / (2 * served)
     yield "One job of 100 starts on 1,500 nodes", f"{served:.1f} s: {alone / served:.2f}x one process"
     yield "Redis's CPU time for it", f"{share:.2%} of the workers': one core feeds about {1 / share:.0f} processes"
 

@@ -1,6 +1,7 @@
 """Each method fits a graph without its hidden pairs, and returns their probabilities. `types` 0 leaves it to choose."""
 
 import logging
+from functools import partial
 
 import numpy as np
 
@@ -10,18 +11,14 @@ def _seen(graph, pairs, directed):
     return 1 - len(pairs) * (1 if directed else 2) / (len(graph) * (len(graph) - 1))
 
 
-def lacis_default(graph, pairs, directed, types, limit):
+def lacis_default(graph, pairs, directed, types, limit, **options):
     import lacis
 
-    fit = lacis.fit_idtm(graph, types or None, directed=directed, unobserved=pairs, jobs=1)
+    fit = lacis.fit_idtm(graph, types or None, directed=directed, unobserved=pairs, jobs=1, **options)
     return {"p": fit.predict(pairs), "types": fit.types}
 
 
-def lacis_one_start(graph, pairs, directed, types, limit):
-    import lacis
-
-    fit = lacis.fit_idtm(graph, types, directed=directed, unobserved=pairs, starts=1, jobs=1)
-    return {"p": fit.predict(pairs), "types": fit.types}
+lacis_one_start = partial(lacis_default, starts=1)
 
 
 def lacis_from_start(graph, z, a, limit):

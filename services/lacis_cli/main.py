@@ -22,9 +22,9 @@ app = typer.Typer(
 
 def _print_version(asked: bool) -> None:
     if asked:
-        from importlib.metadata import version
+        from lacis.version import installed_release
 
-        print(f"lacis {version('lacis')}")
+        print(f"lacis {installed_release()}")
         raise typer.Exit
 
 

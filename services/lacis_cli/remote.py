@@ -8,7 +8,7 @@ from lacis.client.job import RemoteJob
 from lacis.errors import InputError, JobError
 from lacis.jobs.local import OnProgress
 from lacis.kinds import Kind
-from lacis.words import START_A_WORKER
+from lacis.words import waiting
 from lacis_cli.output import note
 
 
@@ -43,6 +43,6 @@ def follow(job: RemoteJob[Any], on_progress: OnProgress) -> Any:
     for progress in job.watch():
         on_progress(progress.stage or progress.state, progress.fraction)
         if progress.no_worker and not told:
-            note(f"Job {job.id} is waiting, because {START_A_WORKER}.")
+            note(waiting("Job", job.id))
             told = True
     return job.result()

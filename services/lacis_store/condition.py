@@ -11,7 +11,15 @@ from lacis_store.connection import Connection, plain_errors
 
 FORMAT = 2
 
-_LATENCY_BUCKETS = {f"{10.0**power / 1000:g}": str(10**power) for power in range(1, 7)} | {"+Inf": "inf"}  # s: ms
+_LATENCY_BUCKETS = {  # a bound in seconds, and its counter's name, in milliseconds
+    "0.01": "10",
+    "0.1": "100",
+    "1": "1000",
+    "10": "10000",
+    "100": "100000",
+    "1000": "1000000",
+    "+Inf": "inf",
+}
 
 
 @dataclass(frozen=True)

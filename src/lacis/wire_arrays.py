@@ -32,12 +32,10 @@ def fill(message: Any, array: NDArray[Any], narrow: bool) -> None:
 
 
 def read(message: Any) -> NDArray[Any]:
-    dtype, narrow = TYPES[message.DESCRIPTOR.full_name], _narrow_values(message)
-    if narrow is None:
+    dtype, values = TYPES[message.DESCRIPTOR.full_name], _narrow_values(message)
+    if values is None:
         data = message.SerializeToString()
         values = np.frombuffer(data, dtype, offset=len(data) - len(message.values) * dtype.itemsize)
-    else:
-        values = narrow
     try:
         return values.reshape(tuple(message.shape) or -1).astype(dtype)
     except ValueError:

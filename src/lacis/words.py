@@ -6,6 +6,10 @@ NO_WORKER = "no worker is alive"
 START_A_WORKER = f"{NO_WORKER}: start one with `lacis worker`"
 
 
+def waiting(noun: str, name: str) -> str:
+    return f"{noun} {name} is waiting, because {START_A_WORKER}."
+
+
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 

@@ -12,7 +12,7 @@ from lacis.client.job import outcome
 from lacis.errors import InputError, JobError, LacisError, NotFoundError, OverloadedError
 from lacis.kinds import Kind
 from lacis.v1 import service_pb2 as pb
-from lacis.words import START_A_WORKER
+from lacis.words import waiting
 
 _WINDOW_JOBS, _WINDOW_BYTES = 1024, 64 << 20  # read and not yet handed back
 _CALL_JOBS = 128
@@ -168,7 +168,7 @@ class MappedBatch(Batch):
                 call.jobs.append(request)
             counts = self._channel.call(self._channel.service.SubmitBatch, call, wait_for_room=patient)
             if counts.no_worker and counts.job_count == len(call.jobs):
-                log.warning("Batch %s is waiting, because %s.", self.id, START_A_WORKER)
+                log.warning(waiting("Batch", self.id))
             count = len(call.jobs)
         self._running.update(self._unsent.popleft()[0] for _ in range(count))
         self._call_jobs = min(self._call_jobs + 1, _CALL_JOBS)

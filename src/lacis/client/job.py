@@ -15,7 +15,7 @@ from lacis.client.channel import Channel
 from lacis.kinds import KINDS
 from lacis.status import from_status
 from lacis.v1.service_pb2 import DownloadResultRequest, JobResult, JobState, JobStatus, WatchJobRequest
-from lacis.words import NO_WORKER, START_A_WORKER
+from lacis.words import NO_WORKER, waiting
 
 R = TypeVar("R")
 
@@ -105,7 +105,7 @@ class RemoteJob(Generic[R]):
         request.timeout.FromMilliseconds(math.ceil(1000 * seconds))
         operation = self._channel.call(self._channel.operations.WaitOperation, request, until=until)
         if not (operation.done or self._told_of_no_worker) and Progress.of(operation).no_worker:
-            log.warning("Job %s is waiting, because %s.", self.id, START_A_WORKER)
+            log.warning(waiting("Job", self.id))
             self._told_of_no_worker = True
         return operation
 

@@ -19,7 +19,7 @@ from lacis.idtm.multistart import every_start
 from lacis.idtm.observed import Observed, observe
 from lacis.idtm.options import SMOOTHING
 from lacis.idtm.parameters import IdtmParameters
-from lacis.idtm.race import RACING_SLACK, race, racing_budget
+from lacis.idtm.race import race, racing_budget, racing_hill
 from lacis.idtm.result import IdtmCandidate, IdtmResult, to_gaps
 from lacis.idtm.search import Found, Search, climbed, flat_fit, highest
 from lacis.idtm.starts import given_start, softened
@@ -184,7 +184,7 @@ def _maximum(board: _Board, types: int, *, thorough: bool = True) -> Plan[None]:
         yield from race(search, budget, [earlier.best] if earlier else [])
     else:
         passes = int(np.clip(_SIDE_SECONDS / search.pass_seconds, *_SIDE_PASSES))
-        hill = Hill(observed, slack=RACING_SLACK)
+        hill = racing_hill(observed)
         begins = (trial.climb for trial in board.trials[types][:_SIDE_FOLDS])
         climbs = yield from gather(climbed(hill, types, begin, passes) for begin in begins)
         board.report(Found(highest(climbs), tuple(climb.value for climb in climbs)))

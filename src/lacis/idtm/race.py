@@ -14,8 +14,6 @@ from lacis.idtm.starts import softened
 from lacis.idtm.streams import Stream
 from lacis.jobs.plan import Plan, gather, generator, one, unit
 
-RACING_SLACK = 30.0
-
 _AGREED = 6  # starts at the best value that end the race: fewer often agree on a maximum that is merely easy to reach
 _HEATS = (1 / 12, 1 / 4, 2 / 3)  # their shares of the budget
 _LEAST_DIVIDED = 6_000  # passes: a smaller budget makes one heat
@@ -24,6 +22,11 @@ _LAPS = 3
 _QUALIFYING = 60  # passes before the first starts are stopped
 _TRIAL = 80  # passes in which a move must overtake the fit that it came from
 _MOVE = 2 * OPENING + _TRIAL
+
+
+def racing_hill(observed: Observed) -> Hill:
+    """Return the likelihood, with a tolerance that is enough to compare starts."""
+    return Hill(observed, slack=30.0)
 
 
 def racing_budget(observed: Observed, types: int) -> int:
@@ -75,7 +78,7 @@ def _heat(field: _Field, heat: int, budget: int, warm: Sequence[Climb]) -> Plan[
     search, first = field.search, len(field.climbs)
     fresh = int(np.clip(budget // (3 * (OPENING + _QUALIFYING)), *_ENTRANTS))
     begins: list[Begin | Climb] = [*(partial(search.begin, first + index) for index in range(fresh)), *warm]
-    entrants, loose = dict(enumerate(begins, first)), Hill(search.observed, slack=RACING_SLACK)
+    entrants, loose = dict(enumerate(begins, first)), racing_hill(search.observed)
     yield from field.run({index: climbed(loose, search.types, begin, _QUALIFYING) for index, begin in entrants.items()})
     for lap in range(_LAPS):
         if (heat or lap) and field.agrees:  # however well the starts agree, the leaders try one lap of moves
@@ -90,7 +93,7 @@ def _lap(search: Search, climb: Climb, passes: int, identity: tuple[int, int]) -
     """Climb on with some of the passes, and try moves with the rest."""
     tries = passes // _MOVE - (not climb.converged)
     if not climb.converged:
-        loose = Hill(search.observed, slack=RACING_SLACK)
+        loose = racing_hill(search.observed)
         climb = yield from climbed(loose, search.types, climb, min(passes, LBFGS.usual_passes))
     group = max(1, LBFGS.slice_passes(search.observed, search.types) // _MOVE)
     for first in range(0, tries, group):
@@ -108,5 +111,5 @@ def _moved(search: Search, climb: Climb, count: int, *identity: int) -> Climb | 
     for _ in range(count):
         wider = opened(observed, moves.split(observed, best, rng))
         moved = opened(observed, softened(observed, moves.merge(wider, rng)))
-        best = highest([best, lbfgs.advance(Hill(observed, slack=RACING_SLACK), moved, _TRIAL)])
+        best = highest([best, lbfgs.advance(racing_hill(observed), moved, _TRIAL)])
     return None if best is climb else best

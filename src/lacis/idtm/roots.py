@@ -35,9 +35,15 @@ def to_roots(z: Floats, a: Floats) -> Floats:
 
 
 @kernel
+def _reduced(angle: float) -> float:
+    """Return the angle within ±π/2 that differs by a multiple of π."""
+    return float(angle - np.pi * np.rint(angle * (1 / np.pi)))
+
+
+@kernel
 def _sine(angle: float) -> float:
     """Return the sine, but for its sign, of any angle. Unlike the C library's, this lets a loop vectorise."""
-    rest, series = angle - np.pi * np.rint(angle * (1 / np.pi)), 0.0
+    rest, series = _reduced(angle), 0.0
     for coefficient in _SINE_SERIES:
         series = series * rest * rest + coefficient
     return float(series * rest)
@@ -94,7 +100,7 @@ def objective(goal: Objective, x: Floats, gradient: Floats, scale: Floats) -> fl
         sizes[q] = size
     angles, t_gradient, slopes = x[z.size :], gradient[z.size :], da.reshape(-1)
     for k in range(len(angles)):
-        rest = angles[k] - np.pi * np.rint(angles[k] * (1 / np.pi))
+        rest = _reduced(angles[k])
         t_gradient[k] = slopes[k] * 2 * _sine(rest) * abs(_sine(np.pi / 2 - rest))  # sin 2t
     for q in range(types):
         t_scale = scale[z.size + q * types :]

@@ -10,11 +10,10 @@ import numpy as np
 from lacis.arrays import Floats, Ints, Singles
 from lacis.compiled import inner_kernel, kernel
 from lacis.lanes import WIDTH, frexp, load, spread, store
-from lacis.ldbn.elementary import exp, single
+from lacis.ldbn.elementary import LOG_2, exp, single
 from lacis.ldbn.slots import normalise, open_slot
 
 _RUN = 4  # likelihood ratios whose product fits in a float32, since no probability is below the models' floor
-_LOG_2 = np.log(2)
 
 
 class Tables(NamedTuple):
@@ -96,8 +95,8 @@ def weigh_parents(
     for code in range(len(odds)):
         top = max(top, powers[code])
     for code in range(len(odds)):
-        weights[code] *= exp(single(_LOG_2) * single(np.int32(powers[code] - top)))
-    normalise(weights, empty * np.float64(exp(single(-_LOG_2 * top))))
+        weights[code] *= exp(single(LOG_2) * single(np.int32(powers[code] - top)))
+    normalise(weights, empty * np.float64(exp(single(-LOG_2 * top))))
 
 
 @kernel

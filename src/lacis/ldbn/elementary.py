@@ -6,7 +6,7 @@ from lacis.compiled import kernel
 
 single = np.float32
 
-_LOG_2 = np.log(2)
+LOG_2 = np.log(2)
 _EXP_SERIES = tuple(single(1 / factorial) for factorial in (720, 120, 24, 6, 2, 1, 1))
 _LOG_SERIES = tuple(single(2 / odd) for odd in (9, 7, 5, 3, 1))
 _ROOT_OF_HALF = int(single(0.5**0.5).view(np.int32))
@@ -17,8 +17,8 @@ _FRACTION_BITS, _BIAS = 23, 127
 def exp(power: np.float32) -> np.float32:
     """Clip the power to ±80. With k the nearest whole number, `e^x = 2^k e^(x - k log 2)`."""
     x = min(max(power, single(-80)), single(80))
-    k = np.rint(x * single(1 / _LOG_2))
-    rest, series = x - k * single(_LOG_2), single(0)
+    k = np.rint(x * single(1 / LOG_2))
+    rest, series = x - k * single(LOG_2), single(0)
     for coefficient in _EXP_SERIES:
         series = series * rest + coefficient
     return single(series * np.int32((np.int32(k) + _BIAS) << _FRACTION_BITS).view(np.float32))
@@ -33,4 +33,4 @@ def log(number: np.float32) -> np.float32:
     ratio, series = (m - single(1)) / (m + single(1)), single(0)
     for coefficient in _LOG_SERIES:
         series = series * ratio * ratio + coefficient
-    return single(series * ratio + single(np.int32(k)) * single(_LOG_2))
+    return single(series * ratio + single(np.int32(k)) * single(LOG_2))

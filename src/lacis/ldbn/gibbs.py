@@ -42,12 +42,11 @@ def run_chains(
 ) -> Output:
     """`weights` are the prior of each target's variants."""
     states, draws, chance = weights.shape[1], (task.sweeps, *task.parents.shape[:2]), task.steps.chance
-    kinds, own_states = (
-        task.steps.kinds(task.targets, states),
-        np.arange(table.shape[1], dtype=np.int32) // states % states,
-    )
+    kinds = task.steps.kinds(task.targets, states)
+    own_states = np.arange(table.shape[1], dtype=np.int32) // states % states
     logarithms = np.ascontiguousarray(np.log(table).transpose(1, 2, 0))
-    tables = Tables(table, logarithms, slopes, _acting(table, states, strides), strides, own_states)
+    acting = _acting(table, states, task.parents.shape[-1], len(strides))
+    tables = Tables(table, logarithms, slopes, acting, strides, own_states)
     out = Output(
         np.zeros((task.sweeps, *task.parents.shape), np.int32),
         np.zeros((*draws, states)),
@@ -62,10 +61,9 @@ def run_chains(
     return out
 
 
-def _acting(table: Floats, states: int, strides: Ints) -> Ints:
+def _acting(table: Floats, states: int, cap: int, labels: int) -> Ints:
     """Say, by variant, own state and label, whether one more active parent changes any probability."""
-    side = round(table.shape[-1] ** (1 / len(strides)))
-    grid = table.reshape(len(table), 2, states, states, *[side] * len(strides)).swapaxes(1, 2)
+    grid = table.reshape(len(table), 2, states, states, *[cap + 1] * labels).swapaxes(1, 2)
     changes = [np.diff(grid, axis=axis).reshape(len(table), states, -1).any(-1) for axis in range(4, grid.ndim)]
     return np.stack(changes, -1).astype(np.int32)
 
@@ -109,13 +107,8 @@ def _run(
     variants, trial_variants = np.zeros(weights.shape[1:]), np.zeros(weights.shape[1:])
     drawn, powers = np.zeros(size), np.zeros(size, np.int32)
     for target in range(targets):
-        kind, odds, prior, lead, fixed = (
-            kinds[target],
-            slots.odds[target],
-            weights[target],
-            leads[target],
-            slots.fixed[target],
-        )
+        kind, prior, lead = kinds[target], weights[target], leads[target]
+        odds, fixed = slots.odds[target], slots.fixed[target]
         evidence = gather_evidence(tables, sources.tiles, kind, prior)
         for chain in range(chains):
             parents, own = slots.parents[chain, target], slots.own[chain, target]

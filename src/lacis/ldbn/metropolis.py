@@ -16,8 +16,8 @@ from lacis.ldbn.regression import (
     find_moves,
     first_state,
     gather_target,
+    log_chances,
     log_density,
-    log_likelihood,
 )
 from lacis.ldbn.slots import Slots, normalise, open_slot, pick
 
@@ -63,7 +63,7 @@ def _run(design: Design, chance: Singles, kinds: Ints, slots: Slots, out: Output
             parents = slots.parents[chain, index]
             count_parents(target, parents, counts)
             first_state(design, target, slots.own[chain, index], counts, state)
-            log_likelihood(signs, state, logs)
+            log_chances(signs, state, logs)
             for sweep in range(-slots.burn, slots.sweeps):
                 for term in range(len(target.columns)):
                     _redraw_term(design, target, term, state, logs, trial, trial_logs, steps, sums, random)
@@ -162,7 +162,7 @@ def _redraw_term(
     step, gain = steps[first], single(0)
     for row in range(rows):
         trial[row] = state[row] + (step if alone else steps[np.uint32(columns[row])]) * weights[row]
-    log_likelihood(target.signs, trial, trial_logs)
+    log_chances(target.signs, trial, trial_logs)
     for row in range(rows * alone):
         gain += trial_logs[row] - logs[row]
     for row in range(rows * (not alone)):

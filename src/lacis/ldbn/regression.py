@@ -80,10 +80,8 @@ def find_moves(design: Design, target: Target, variances: Floats, room: Singles)
     for term in range(len(target.columns)):
         for row in range(rows):
             column = np.uint64(target.columns[term, row])
-            pull, own = (
-                single(-variances[row] * target.weights[term, row] / target.curvature[column]),
-                np.uint64(rows) + column,
-            )
+            pull = single(-variances[row] * target.weights[term, row] / target.curvature[column])
+            own = np.uint64(rows) + column
             for code in range(size):
                 across[own, code] += pull * across[row, code]
         for row in range(rows):
@@ -127,20 +125,18 @@ def chance_of(sign: np.float32, odds: np.float32) -> np.float32:
 
 
 @kernel
-def log_likelihood(signs: Singles, state: Singles, logs: Singles) -> float:
-    """Also write each transition's share of it."""
-    total = 0.0
+def log_chances(signs: Singles, state: Singles, logs: Singles) -> None:
     for row in range(len(signs)):
         logs[row] = log(chance_of(signs[row], state[row]))
-    for row in range(len(signs)):
-        total += logs[row]
-    return total
 
 
 @kernel
 def log_density(design: Design, signs: Singles, state: Singles, logs: Singles) -> float:
-    """Add the log prior of the own parameters."""
-    total = log_likelihood(signs, state, logs)
+    """Refresh `logs`, and return the log-likelihood plus the log prior of the own parameters."""
+    log_chances(signs, state, logs)
+    total = 0.0
+    for row in range(len(signs)):
+        total += logs[row]
     for column in range(len(design.means)):
         total -= design.precisions[column] * (state[np.uint64(len(signs) + column)] - design.means[column]) ** 2 / 2
     return total

@@ -9,7 +9,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.parameters import Parameter, Scale, Values
-from lacis.ldbn.program import Effort, Parents, Program, Restored
+from lacis.ldbn.program import Effort, Parents, Program, Restored, cell_strides
 from lacis.ldbn.result import LdbnBaselines
 from lacis.ldbn.transitions import ACTIVE, Circumstances, Indices, States, Transitions
 
@@ -72,6 +72,14 @@ class Model(ABC):
     @cached_property
     def scale(self) -> Scale:
         return Scale(self.parameters)
+
+    @cached_property
+    def strides(self) -> Ints:
+        return cell_strides(self.setting.max_parents, len(self.setting.labels))
+
+    def cells(self, parents: Ints, now: States) -> Ints:
+        """Return, by draw, row and species, the flat index of the numbers of active parents of each label."""
+        return parent_sums(parents, self.strides[parents // now.shape[-1]], now)
 
     def mixture(self) -> Floats:
         """Return the prior weights of the own parameters, where they lie on a grid along the last axis."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from lacis.arrays import Floats, Ints
 from lacis.ldbn.baselines import terms
-from lacis.ldbn.models.base import Choice, Model, Run, Setting, Task, floored, parent_sums
+from lacis.ldbn.models.base import Choice, Model, Run, Setting, Task, floored
 from lacis.ldbn.parameters import Parameter, Values
 from lacis.ldbn.program import Effort, Parents, Program, Restored
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
@@ -65,9 +65,9 @@ class Logistic(Model):
         return Run(parents, own, scores * stretch, information, np.zeros(1), own.mean((0, 1)), probabilities)
 
     def forecast(self, values: Values, parents: Ints, own: Floats, now: States, at: Circumstances) -> Floats:
-        size = self.setting.max_parents + 1
-        cells = parent_sums(parents, np.where(parents < now.shape[-1], size, 1), now) + now * np.int32(size**2)
-        present = _probability(self._baseline(own, now, at) + self._effects(values).take(cells))
+        effects = self._effects(values)
+        entries = self.cells(parents, now) + now * np.int32(effects[0].size)
+        present = _probability(self._baseline(own, now, at) + effects.take(entries))
         return np.stack([1 - present, present], axis=-1)
 
     def restore(

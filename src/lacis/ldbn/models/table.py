@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from lacis.arrays import Floats, Ints
-from lacis.ldbn.models.base import Choice, Model, Run, Task, floored, parent_sums
+from lacis.ldbn.models.base import Choice, Model, Run, Task, floored
 from lacis.ldbn.parameters import Values, log_slopes, nudged
-from lacis.ldbn.program import Effort, Parents, Program, Restored, cell_strides
+from lacis.ldbn.program import Effort, Parents, Program, Restored
 from lacis.ldbn.transitions import MISSING, Circumstances, States, Transitions
 
 
@@ -44,7 +44,7 @@ class TableModel(Model):
         table, slopes = log_slopes([self.table(self.scale.values(point)) for point in nudged(task.point)])
         groups, variants = self.groups()[task.targets], len(table)
         parents, own, scores, information, shares, probabilities = run_chains(
-            table, slopes, task.mixture[groups], self._strides(), task, random
+            table, slopes, task.mixture[groups], self.strides, task, random
         )
         usage = np.zeros((len(task.mixture), self.states, variants))
         np.add.at(usage, groups, shares)
@@ -54,7 +54,7 @@ class TableModel(Model):
         table, by_state = self.table(values), own.astype(np.int32).transpose(2, 0, 1)[:, :, None]
         table = table.reshape(len(table), 2, self.states, self.states, -1).swapaxes(3, 4)
         entries = ((np.choose(now, by_state) * 2 + at.protected[:, None]) * self.states + now) * table.shape[3]
-        entries += parent_sums(parents, self._strides()[parents // now.shape[-1]], now)
+        entries += self.cells(parents, now)
         return np.asarray(table.reshape(-1, self.states).take(entries, axis=0))
 
     def restore(
@@ -71,9 +71,6 @@ class TableModel(Model):
         tables = np.log(table[own.astype(int)[every // self.states % self.states], every])
         shape = (self.setting.max_parents + 1,) * len(self.setting.labels)
         return [choice.program(tables.reshape(-1, *shape), kinds[kinds != MISSING], steps.chance[kinds != MISSING])]
-
-    def _strides(self) -> Ints:
-        return cell_strides(self.setting.max_parents, len(self.setting.labels))
 
 
 def two_states(colonisation: Floats, survival: Floats, unprotected: float) -> Floats:
