@@ -15,6 +15,7 @@ Stream = tuple[int, ...]  # the job's seed, then what tells one use of it from e
 _UNIT_SECONDS = 0.1
 _UNIT_SPECIES = 50
 _STRIDE = 1.5  # EM steps fall short where the network is in doubt, and any stride below 2 still converges
+_FIRST_BURN = 7  # sweeps: chains start with no edges, and a step taken from there learns that nobody needs prey
 
 
 @dataclass(frozen=True)
@@ -94,7 +95,8 @@ def estimate(
     """The parameters that come back are the mean over the last third of the rounds, which damps their noise."""
     points = []
     for number in range(rounds if problem.scale.names else 0):
-        progress = yield from advance(problem, fit, sweeps, 1, (*stream, number), frozen=frozen)
+        burn = 1 if number or frozen else _FIRST_BURN
+        progress = yield from advance(problem, fit, sweeps, burn, (*stream, number), frozen=frozen)
         seconds = 5e-4 + 1e-7 * len(problem.species) ** 2
         point = yield from one(unit(seconds, _step, problem, fit.point, progress, 1 if frozen else _STRIDE))
         fit = Fit(point, problem.model.next_mixture(progress.usage), progress.parents[-1], progress.own)
