@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from typing import Annotated
@@ -57,6 +58,8 @@ def main() -> None:
     # Before NumPy loads: lacis shares out the cores itself, idle threads spin, and none survives a worker's fork.
     os.environ.update(dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"))
     atexit.register(gc.freeze)  # or Python would search all that numba and pandas hold for garbage, on its way out
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="lacis")
     except LacisError as error:

@@ -1,3 +1,4 @@
+import io
 import json
 import math
 import re
@@ -28,6 +29,13 @@ def run(tmp_path, monkeypatch, capsys):
         return stop.value.code or 0, *capsys.readouterr()
 
     return command
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(run, tmp_path, monkeypatch):
+    (tmp_path / "g.csv").write_text("Zoé,李\na,b\nb,c\n", encoding="utf-8")
+    monkeypatch.setattr(sys, "stdout", stream := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert run("idtm g.csv --types 1 --header")[0] == 0
+    assert r"\u674e" in stream.buffer.getvalue().decode("cp1252")
 
 
 def test_only_the_flags_that_were_given_arrive():
