@@ -101,6 +101,11 @@ def test_nodes_are_a_list_or_a_column(file, content):
     assert read(file("source,target\na,b\n"), nodes=file(content, "n.csv")).nodes.names == ("b", "id", "a")
 
 
+def test_a_nodes_file_keeps_a_line_break_in_a_name(file):
+    graph = read(file('source,target\n"a\nb",c\n'), nodes=file('node,x\nc,1\n"a\nb",2\n', "n.csv"))
+    assert graph.nodes.names == ("c", "a\nb")
+
+
 def test_a_total_is_not_taken_for_a_node_with_no_edge(file):
     with pytest.raises(InputError, match="ends with 'Total'"):
         read(file("source,target\na,b\n"), nodes=file("node,size\na,1\nb,2\nTotal,3\n", "n.csv"))
@@ -129,6 +134,8 @@ def test_options_choose_the_columns_and_the_nodes(file):
         ("0,3,2\n3,0,5\n2,5,0\n", "line 1.*--matrix"),
         (",a,b\na,0,1\nc,1,0\n", "--bipartite.*--no-bipartite"),
         ("x,p,q,r\na,0,1,about 1\nb,1,0,1\nc,1,0,0\n", "line 2, column 'r'.*not a number"),
+        (",a,b,c\n,-,-,-\na,0,1,0\nb,0,0,1\nc,1,1,0\n", "line 2"),
+        (",a,b,c\na,x,1,0\nb,y,0,1\nc,1,1,0\n", "line 2, column 'a'.*not a number"),
         ("x,p,q\na,0,\nb,1,1\n", "line 2, column 'q'.*blank"),
         ("x,p,q\na,0,1\nb,1,1\nTotal,1,1\n", "'Total'"),
         ("x,p,q\na,0,1\na,1,1\n", "'a' twice"),

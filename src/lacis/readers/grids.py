@@ -25,6 +25,8 @@ def is_matrix(file: TextFile) -> bool:
         return False
     values = np.array([[*map(_value, row), *[0] * (width - len(row))] for row in rows])
     starts, body, names = values[:, 0], values[:, 1:], [row[0] for row in rows]
+    if not first[0] and all(title in names and title and not cells.is_number(title) for title in first[1:]):
+        return True  # the same names run along both sides, whatever the cells hold
     if np.isnan(body[:, 0]).mean() >= 0.5 or np.isnan(body).mean() > 0.3:  # a few words may be slips in a matrix
         return False
     if len(rows) > 3 and (body == body[0]).all():  # edges sorted by a numbered target, with one weight

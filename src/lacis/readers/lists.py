@@ -15,7 +15,7 @@ def read_names(path: str | PathLike[str], field: str, known: Sequence[str]) -> l
     """Read a name from each line, or from a column with a title such as `node`. A `known` name is no title."""
     data = files.read_bytes(path := Path(path), field)
     text = files.table_text(data, path, field, lambda row: cells.key(row[0]) in _TITLES).decode()
-    lines = [line for line in text.splitlines() if line.strip() and not line.startswith("# ")]
+    lines = [line for line in text.splitlines(keepends=True) if line.strip() and not line.startswith("# ")]
     titled = _titled_column(lines, known)
     if titled is None:
         names = _column(csv.reader(lines, delimiter="," if files.is_workbook(path) else "\t"), 0)
