@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadgroup
 
 .PHONY: demo test quick benchmark lint stubs setup clean
 
@@ -7,10 +8,10 @@ demo: setup
 	$(BIN)/lacis demo
 
 test: setup
-	$(BIN)/pytest
+	$(PYTEST)
 
 quick: setup
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 benchmark: setup
 	$(BIN)/python -m benchmarks

@@ -9,10 +9,13 @@ from lacis.v1.service_pb2_grpc import LacisServiceStub
 from tests.service.harness import Cluster
 
 
+@pytest.hookimpl(tryfirst=True)  # before xdist reads the groups
 def pytest_collection_modifyitems(items):
     for item in items:
         if Path(__file__).parent in item.path.parents:
             item.add_marker(pytest.mark.slow)
+            if {"cluster", "running"} & set(item.fixturenames):  # one cluster at a time: each fills two cores
+                item.add_marker(pytest.mark.xdist_group("cluster"))
 
 
 @pytest.fixture
