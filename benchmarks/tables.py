@@ -7,6 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import psutil
+from llvmlite.binding import get_host_cpu_name
 
 LIBRARIES = ("lacis", "numba", "numpy", "ortools", "pandas")
 
@@ -44,8 +45,9 @@ def rewritten(page, section, text):
 
 def machine():
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    design = get_host_cpu_name()  # a virtual machine gives many generations one model name
     return (
-        f"{model[1] if model else 'a processor'} ({platform.machine()}), {len(os.sched_getaffinity(0))} logical cores, "
+        f"{model[1] if model else 'a processor'} (`{design}`), {len(os.sched_getaffinity(0))} logical cores, "
         f"{psutil.virtual_memory().total / 2**30:.0f} GiB; Python {platform.python_version()}, "
         + ", ".join(f"{name} {version(name)}" for name in LIBRARIES)
     )
