@@ -34,6 +34,15 @@ def test_independent_species_get_no_network(case):
     assert "do not support a network" in network.methods()
 
 
+def test_edges_that_only_make_up_for_a_misfit_earn_no_support():
+    series = independent(48, 1, 30, lambda random: 0)
+    network = learn_ldbn(series, jobs=1)
+    edgeless = {name: learn_ldbn(series, model=name).record.skill.without_edges for name in ("contact", "logistic")}
+    assert (network.model, min(edgeless, key=edgeless.get)) == ("contact", "logistic")
+    assert network.record.skill.without_edges == edgeless["logistic"]
+    assert (network.supported, selected(network)) == (False, set())
+
+
 def test_a_named_covariate_is_not_taken_for_interaction():
     rain = np.convolve(np.random.default_rng(0).normal(size=403), np.ones(4) / 2, "valid")
     series = independent(1, 1, 400, lambda random: rain[:, None] * random.normal(0, 1.5, 12))

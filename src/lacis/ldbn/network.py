@@ -70,7 +70,7 @@ class LdbnNetwork(Result[LdbnResult]):
 
     @property
     def skill(self) -> float:
-        """The share of held-out log-loss that the edges save against the same model with none; NaN if not measured."""
+        """The share of held-out log-loss that the edges save against the best model with none; NaN if not measured."""
         return self.record.skill.skill if self.record.skill else np.nan
 
     @property

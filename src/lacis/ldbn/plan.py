@@ -74,7 +74,9 @@ def _choose(study: Study, names: tuple[str, ...]) -> Plan[tuple[str, LdbnSkill |
     trials = (heldout.losses(study, name, folds, (seed, _TRIALS, index), edges) for index, name in enumerate(names))
     tried = dict(zip(names, (yield from gather(trials)), strict=True))
     chosen = min(tried, key=lambda name: tried[name].sum())
-    own, without = tried[chosen], (yield from heldout.losses(study, chosen, folds, (seed, _WITHOUT), "none"))
+    # Edges can make up for a model's misfit, so they must beat every model without them, and not only their own.
+    edgeless = yield from gather(heldout.losses(study, name, folds, (seed, _WITHOUT), "none") for name in names)
+    own, without = tried[chosen], min(edgeless, key=lambda losses: losses.sum())
     if restores and edges == "sampled":
         own = yield from heldout.losses(study, chosen, folds, (seed, _RESTORED), "restored")
     return chosen, heldout.skill(study, folds, tried, own, without)

@@ -68,7 +68,7 @@ def _network(result: LdbnResult) -> Iterator[str]:
     else:
         yield (
             f"Skill: {skill.skill:.3f} ± {skill.error:.3f}, the share of log-loss on held-out {skill.held_out} "
-            "that the edges save against the same model with none."
+            "that the edges save against the best model tried with none."
         )
         if len(skill.losses) > 1:
             yield "Held-out log-loss: " + ", ".join(f"{name} {loss:.4f}" for name, loss in skill.losses.items()) + "."
@@ -156,7 +156,7 @@ def methods(result: LdbnResult, release: str) -> str:
     if skill:
         parts.append(
             f"In {skill.folds}-fold cross-validation over {skill.held_out}, the edges saved {skill.skill:.1%} "
-            f"(standard error {skill.error:.1%}) of the log-loss of the same model with no edges"
+            f"(standard error {skill.error:.1%}) of the log-loss of the best model tried with no edges"
             + ("." if supports_a_network(result) else ", so the data do not support a network.")
         )
     parts += ["For want of skill, most weight went to a prior that expects no edge."] * result.sceptical

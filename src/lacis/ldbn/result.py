@@ -61,7 +61,7 @@ class LdbnSkill(Record):
     losses: dict[str, float]
     """For each model that was tried."""
     without_edges: float
-    """For the chosen model with no edges."""
+    """The least among those models when they have no edges."""
     skill: float
     """The share of `without_edges` that the edges save."""
     error: float

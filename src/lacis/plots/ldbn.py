@@ -96,7 +96,7 @@ def skill(panel: SubFigure, network: "LdbnNetwork") -> str:
     found = network.record.skill
     if found is None:
         raise NothingToDrawError("Skill was not measured, since no surveys were held out.")
-    losses = {**found.losses, f"{network.model},\nno edges": found.without_edges}
+    losses = {**found.losses, "no edges": found.without_edges}
     verdict = "support a network" if network.supported else "support no network"
     title = f"Skill {found.skill:.3f} ± {found.error:.3f}:\nthe data {verdict}"
     axes = marks.styled(panel.subplots(), title, "held-out log-loss (lower is better)")

@@ -597,7 +597,7 @@ class LdbnSkill(_message.Message):
     folds: _builtins.int
     """The number of folds."""
     without_edges: _builtins.float
-    """For the chosen model with no edges."""
+    """The least among those models when they have no edges."""
     skill: _builtins.float
     """The share of `without_edges` that the edges save."""
     error: _builtins.float
