@@ -1,4 +1,4 @@
-"""A row of 32 floats, or a short one of 8, as one value in a kernel.
+"""A row of `WIDTH` floats, or a short one of 8, as one value in a kernel.
 
 LLVM maps it onto whatever vector registers the processor has. So code written with it is vectorised for any Q,
 which a plain loop is only when Q is known at compile time.
@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba import types
-from numba.core import cgutils
+from numba import config, types
+from numba.core import cgutils, codegen
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH, SHORT = 32, 8
+# The features that numba compiles for. Without AVX-512's registers, rows of 32 would spill into memory.
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDTH, SHORT = 32 if "+avx512f" in _FEATURES else 16, 8
 
 
 class Lanes(types.Type):  # type: ignore[misc]
